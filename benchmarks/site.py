@@ -36,11 +36,11 @@ READABLE = """() => performance.getEntriesByType('paint').length
 FRAMES = """async figure => {
     figure.scrollIntoView();
     await new Promise(settled => setTimeout(settled, 500));
-    const times = [];
+    const times = [], channel = new MessageChannel();
     while (times.length < 60) for (const slider of figure.querySelectorAll('[type=range]'))
         for (let at = 0; at <= Math.min(slider.max, 30); at++) {
             await new Promise(requestAnimationFrame);
-            const started = performance.now(), channel = new MessageChannel();
+            const started = performance.now();
             slider.value = at;
             slider.dispatchEvent(new Event('input', {bubbles: true}));
             channel.port2.postMessage(0);

@@ -11,6 +11,8 @@ from lib.widgets.marks import Curve, Mark, Points
 from lib.widgets.page import FINE, HEIGHT, WIDTH
 
 STYLE_SHEET = Path(__file__).with_name("figure.css")
+# When the painted area of the marks changes, Chromium sorts the whole page into layers again.
+_BACKDROP = '<rect width="100%" height="100%" fill="transparent"/>'
 
 
 class Picture:
@@ -45,11 +47,11 @@ class Picture:
         panels = []
         for number, frame in enumerate(self.frames):
             own = [(at, mark) for at, mark in enumerate(self.marks) if mark.panel == number]
-            drawn = "".join(f'<path data-mark="{at}" {look(m)} d="{paths[at]}"/>' for at, m in own)
+            drawn = "".join(_drawn(at, mark, paths[at]) for at, mark in own)
             legend = dict.fromkeys(_key(mark) for _, mark in own if mark.label)
             panels.append(
                 f'<div><svg viewBox="0 0 {WIDTH} {HEIGHT}">{frame}</svg>'
-                f'<svg viewBox="0 0 {FINE * WIDTH} {FINE * HEIGHT}">{drawn}</svg>'
+                f'<svg viewBox="0 0 {FINE * WIDTH} {FINE * HEIGHT}">{_BACKDROP}{drawn}</svg>'
                 f'<div class="rb-legend">{"".join(legend)}</div></div>'
             )
         return (
@@ -66,6 +68,11 @@ def invitation(figure: Declaration) -> str:
 
 def _looks(marks: Sequence[Mark]) -> list[tuple[str, str, int]]:
     return [(look(mark), mark.label, mark.panel) for mark in marks]
+
+
+def _drawn(number: int, mark: Mark, path: str) -> str:
+    """A browser reads all of an element's look again when its path changes, so a group holds it."""
+    return f'<g {look(mark)}><path data-mark="{number}" d="{path}"/></g>'
 
 
 def _key(mark: Mark) -> str:

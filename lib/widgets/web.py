@@ -51,7 +51,8 @@ def _markup(picture: Picture, longest_readout: str) -> str:
         f'<div class="rb-live" style="--panels:{len(figure.panels)}">{panels}'
         f'<form autocomplete="off"><fieldset class="rb-controls" disabled>{controls}</fieldset>'
         "</form>"
-        f'<div class="rb-room" data-longest="{escape(longest_readout)}">{start}{rest}</div></div>'
+        f'<div class="rb-room" data-longest="{escape(longest_readout)}">'
+        f"<div>{start}{rest}</div></div></div>"
     )
 
 

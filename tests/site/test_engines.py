@@ -31,6 +31,10 @@ FAULTS = """() => {
         if (parts.some(part => part.width && part.right < left + parts[0].width - 2))
             say('broken', formula);
     }
+    // A section clips what leaves it, so the page would not scroll to show this.
+    for (const part of document.querySelectorAll('article :is(math, code, svg, input, button)'))
+        if (part.getBoundingClientRect().right > page.clientWidth + 1 && !part.closest('.scrolls'))
+            say('cut off', part);
     return faults;
 }"""
 READOUT = "() => document.querySelector('[data-figure]:has([type=range]) .rb-readout').textContent"

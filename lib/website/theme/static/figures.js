@@ -4,28 +4,35 @@
 {
   const SIDEWAYS = 6; // pixels that a finger goes before it counts as dragging a slider
 
+  const textOf = (element) => element.firstChild ?? element.appendChild(new Text());
+
   const bringToLife = (figure, { texts, pool, states }) => {
     const form = figure.querySelector("form");
     const names = new Set([...form.querySelectorAll("input")].map((input) => input.name));
     const controls = [...names].map((name) => form.elements.namedItem(name));
-    const paths = figure.querySelectorAll("[data-mark]");
-    const readout = figure.querySelector(".rb-readout");
+    const readout = textOf(figure.querySelector(".rb-readout"));
+    const paths = [...figure.querySelectorAll("[data-mark]")]
+      .sort((a, b) => a.dataset.mark - b.dataset.mark);
+    let shown = { positions: [], parts: [] };
 
+    // Only what differs is written, and text is changed in place: a new node would need its style.
     const show = () => {
+      const positions = controls.map((control) => Number(control.value));
       let state = 0;
-      controls.forEach((control, at) => {
-        state = state * texts[at].length + Number(control.value);
-        const text = texts[at][control.value];
-        if (control.type === "range" && control.ariaValueText !== text) {
-          control.ariaValueText = control.nextSibling.textContent = text;
+      positions.forEach((position, at) => {
+        state = state * texts[at].length + position;
+        const control = controls[at];
+        if (position !== shown.positions[at] && control.type === "range") {
+          control.ariaValueText = textOf(control.nextSibling).data = texts[at][position];
         }
       });
-      const [sentence, ...marks] = states[state];
-      if (readout.textContent !== pool[sentence]) readout.textContent = pool[sentence];
-      for (const path of paths) {
-        const outline = pool[marks[path.dataset.mark]];
-        if (path.getAttribute("d") !== outline) path.setAttribute("d", outline);
-      }
+      const parts = states[state]; // the readout, and then each mark's path
+      parts.forEach((part, at) => {
+        if (part === shown.parts[at]) return;
+        if (at === 0) readout.data = pool[part];
+        else paths[at - 1].setAttribute("d", pool[part]);
+      });
+      shown = { positions, parts };
     };
 
     new ResizeObserver(([{ contentRect }]) => {
