@@ -1,44 +1,43 @@
 """The `regretbook` command. Each subcommand imports its code when it runs, so help is quick."""
 
 import contextlib
-import enum
+import gc
 import io
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
-from typer import Argument, Option
+import click
+from click import argument, option
 
 from lib.errors import UserError
 from lib.grading.execution.limits import CELL_SECONDS
 
-app = typer.Typer(
-    help="Lay out the course, release problem sets, and grade submissions.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-SolutionPath = Annotated[Path, Argument(exists=True, dir_okay=False, help="A solution notebook.")]
-ResultsPath = Annotated[Path, Argument(exists=True, file_okay=False, help="The --out of grade.")]
-SetName = Annotated[str | None, Option("--set", help="A problem set, if not the last one graded.")]
 _JOBS = min(os.cpu_count() or 1, 8)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
+_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+_NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
+_set_option = option("--set", "problem_set", help="A problem set, if not the last one graded.")
 
 
-class SandboxName(enum.StrEnum):
-    """The values of --sandbox."""
+def main() -> None:
+    """Run the command. It is soon over, so little time goes on collecting garbage."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin, on the sandbox's cores
+    gc.set_threshold(100_000)
+    try:
+        app()
+    finally:
+        gc.freeze()
 
-    auto = "auto"
-    linux = "linux"
-    portable = "portable"
 
-
-def _file(purpose: str) -> object:
-    return Option(exists=True, dir_okay=False, help=purpose)
+@click.group(context_settings={"max_content_width": 100})
+def app() -> None:
+    """Lay out the course, release problem sets, and grade submissions."""
 
 
 @contextlib.contextmanager
@@ -49,128 +48,121 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except (UserError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(1) from None
+        raise click.ClickException(str(error)) from None
     except KeyboardInterrupt:
-        typer.echo("Stopped.", err=True)
-        raise typer.Exit(130) from None
+        click.echo("Stopped.", err=True)
+        sys.exit(130)
 
 
 @app.command()
-def new(folder: Annotated[Path, Argument(help="Where the course goes.")]) -> None:
-    """Lay out the book and the exercises. Nothing is overwritten."""
+@argument("folder", type=click.Path(path_type=Path))
+def new(folder: Path) -> None:
+    """Lay out the book and the exercises in FOLDER. Nothing is overwritten."""
     from lib.new_course import write_course
 
     with _plain_errors():
         write_course(folder)
-    typer.echo(f"Wrote {folder}. Build its site with: jupyter-book build {folder}")
+    click.echo(f"Wrote {folder}. Build its site with: jupyter-book build {folder}")
 
 
 @app.command()
-def release(
-    solutions: Annotated[list[Path], Argument(exists=True, dir_okay=False)],
-    out: Annotated[Path, Option(file_okay=False, help="The folder for the exercise notebooks.")],
-) -> None:
-    """Check solution notebooks, and write the exercise notebooks for students."""
+@argument("solutions", nargs=-1, required=True, type=_FILE)
+@option("--out", required=True, type=_NEW_FOLDER, help="The folder for the exercise notebooks.")
+def release(solutions: tuple[Path, ...], out: Path) -> None:
+    """Check solution notebooks, and write the students' copies."""
     from lib.problem_sets.release import release
 
     with _plain_errors():
-        for path in release(solutions, out):
-            typer.echo(f"Wrote {path}")
+        for path in release(list(solutions), out):
+            click.echo(f"Wrote {path}")
 
 
 @app.command()
-def grade(
-    solution: SolutionPath,
-    out: Annotated[Path, Option(file_okay=False, help="The folder for the results.")],
-    submissions: Annotated[
-        list[Path] | None,
-        Argument(exists=True, help="Notebooks, folders or zips. With none, regrade what is there."),
-    ] = None,
-    gradebook: Annotated[Path | None, _file("Your learning system's export, to fill in.")] = None,
-    column: Annotated[str | None, Option(help="The gradebook's column, if it is unclear.")] = None,
-    overrides: Annotated[
-        list[Path] | None, _file("A table of your own marks. Repeat it for several.")
-    ] = None,
-    book: Annotated[str | None, Option(help="The book's address, for links in feedback.")] = None,
-    show_answers: Annotated[
-        bool, Option("--show-answers", help="Put expected answers and explanations in feedback.")
-    ] = False,
-    sandbox: Annotated[
-        SandboxName, Option(help="What confines students' code.")
-    ] = SandboxName.auto,
-    jobs: Annotated[int, Option(min=1, max=256, help="Notebooks to run at once.")] = _JOBS,
-    timeout: Annotated[
-        float | None, Option(min=0.1, help=f"Seconds for one cell, at first {CELL_SECONDS:g}.")
-    ] = None,
-    no_isolation: Annotated[
-        bool, Option("--no-isolation", help="Let students' code reach your files and the key.")
-    ] = False,
-) -> None:
-    """Run and mark submissions. Students who are in the results already are kept."""
+@argument("solution", type=_FILE)
+@argument("inputs", metavar="[SUBMISSIONS]...", nargs=-1, type=_FILE_OR_FOLDER)
+@option("--out", required=True, type=_NEW_FOLDER, help="The folder for the results.")
+@option("--gradebook", type=_FILE, help="Your learning system's export, to fill in.")
+@option("--column", help="The gradebook's column, if it is unclear.")
+@option("--overrides", multiple=True, type=_FILE, help="A table of your own marks. Repeatable.")
+@option("--book", help="The book's address, for links in feedback.")
+@option("--show-answers", is_flag=True, help="Put expected answers and explanations in feedback.")
+@option(
+    "--sandbox",
+    type=click.Choice(["auto", "linux", "portable"]),
+    default="auto",
+    show_default=True,
+    help="What confines students' code.",
+)
+@option(
+    "--jobs",
+    type=click.IntRange(1, 256),
+    default=_JOBS,
+    show_default=True,
+    help="Notebooks to run at once.",
+)
+@option(
+    "--timeout", type=click.FloatRange(0.1), help=f"Seconds for a cell, at first {CELL_SECONDS:g}."
+)
+@option("--no-isolation", is_flag=True, help="Let students' code reach your files and the key.")
+def grade(sandbox: str, no_isolation: bool, **options: Any) -> None:
+    """Run and mark submissions.
+
+    SOLUTION is a solution notebook, and SUBMISSIONS are notebooks, folders or zips. Students who
+    are in the results already are kept, so with no SUBMISSIONS this regrades them.
+    """
     with _plain_errors():
         from lib.grading.execution import open_sandbox
-        from lib.grading.job import Job
 
-        job = Job(
-            solution,
-            out,
-            jobs,
-            inputs=submissions or (),
-            overrides=overrides or (),
-            gradebook=gradebook,
-            column=column,
-            timeout=timeout,
-            book=book,
-            sandbox="none" if no_isolation else sandbox.value,
-            show_answers=show_answers,
-        )
-        with open_sandbox(job.sandbox) as confined:
-            if job.inputs:
+        kind = "none" if no_isolation else sandbox
+        with open_sandbox(kind) as confined:
+            if options["inputs"]:
                 confined.start()
-            from lib.grading import batch  # loads while the sandbox does
+            from lib.grading import batch, job  # these load while the sandbox does
 
-            typer.echo("\n".join(batch.grade(job, confined)))
+            click.echo("\n".join(batch.grade(job.Job(sandbox=kind, **options), confined)))
 
 
 @app.command()
-def review(
-    results: ResultsPath,
-    port: Annotated[int, Option(min=0, max=65535, help="With 0, any free port.")] = 0,
-    problem_set: SetName = None,
-) -> None:
-    """Mark written answers and settle doubts, in a page on this machine."""
+@argument("results", type=_FOLDER)
+@option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free port.")
+@_set_option
+def review(results: Path, port: int, problem_set: str | None) -> None:
+    """Mark written answers and settle doubts, in a browser.
+
+    RESULTS is the --out of grade. The page is served on this machine alone.
+    """
     with _plain_errors():
         from lib.grading import batch
         from lib.grading.review.server import serve
 
         folder = results.resolve()
         serve(
-            folder, problem_set, port, lambda name: batch.regrade(folder, name, _JOBS), typer.echo
+            folder, problem_set, port, lambda name: batch.regrade(folder, name, _JOBS), click.echo
         )
 
 
 @app.command()
-def drop(
-    results: ResultsPath,
-    students: Annotated[list[str], Argument(help="Names as in grades.csv, or ids.")],
-    problem_set: SetName = None,
-) -> None:
-    """Take students out of the results."""
+@argument("results", type=_FOLDER)
+@argument("students", nargs=-1, required=True)
+@_set_option
+def drop(results: Path, students: tuple[str, ...], problem_set: str | None) -> None:
+    """Take students out of the results.
+
+    RESULTS is the --out of grade. STUDENTS are names as in grades.csv, or ids.
+    """
     with _plain_errors():
         from lib.grading import batch
 
-        typer.echo("\n".join(batch.drop(results, students, problem_set)))
+        click.echo("\n".join(batch.drop(results, list(students), problem_set)))
 
 
 @app.command()
-def gradescope(
-    solution: SolutionPath,
-    out: Annotated[Path, Option(dir_okay=False, help="The zip to write.")],
-) -> None:
+@argument("solution", type=_FILE)
+@option("--out", required=True, type=_NEW_FILE, help="The zip to write.")
+def gradescope(solution: Path, out: Path) -> None:
     """Write an autograder for Gradescope. It holds the key, so keep it private."""
     with _plain_errors():
         from lib.grading.gradescope import write_autograder
 
         write_autograder(solution, out)
-    typer.echo(f"Wrote {out}")
+    click.echo(f"Wrote {out}")

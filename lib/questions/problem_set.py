@@ -203,7 +203,9 @@ def load_exercises(name: str, packed: str) -> ProblemSet:
 
 def names_in(source: str) -> set[str]:
     """Return the names of the problem sets that some code declares or loads."""
-    return set(re.findall(r"""(?:ProblemSet|load_exercises)\(\s*["']([\w.-]+)["']""", source))
+    calls = ("ProblemSet", "load_exercises")  # a pattern with a fixed start is found far sooner
+    patterns = (call + r"""\(\s*["']([\w.-]+)["']""" for call in calls)
+    return {name for pattern in patterns for name in re.findall(pattern, source)}
 
 
 def exercises_in(source: str) -> ProblemSet:
