@@ -89,10 +89,6 @@ class _Reader:
         opens = self.next in (*_CLOSERS, "frac", "root") or (self.next == "|" and not self.in_bars)
         return opens or self.next in self.values or self.next in _FUNCTIONS
 
-    def runs_on(self) -> bool:
-        """Say whether such a factor comes with no space before it."""
-        return self.factor_follows() and not self.tokens[0][1]
-
     def whole(self) -> float:
         value = self.sum()
         if self.tokens:
@@ -111,7 +107,7 @@ class _Reader:
         while True:
             if self.take("/"):
                 value = _compute(operator.truediv, value, self.power())
-                if self.runs_on():  # 1/2n
+                if self.factor_follows():  # 1/2n
                     raise Malformed(_AMBIGUOUS)
             elif self.take("*") or self.factor_follows():
                 value = _compute(operator.mul, value, self.power())
@@ -129,10 +125,12 @@ class _Reader:
                 raise Malformed(_UNREADABLE)
             return _compute(operator.truediv, value, 100)
         if self.take("^"):
+            signed = self.next == "-"
             value = _compute(math.pow, value, self.power())
-            closed = self.last in _CLOSERS.values()
-            if self.runs_on() and not closed and self.next not in _FUNCTIONS:  # e^2S
-                raise Malformed(_AMBIGUOUS)
+            if self.factor_follows() and self.next not in _FUNCTIONS:
+                _, spaced = self.tokens[0]
+                if signed or not (spaced or self.last in _CLOSERS.values()):  # e^-2 S, e^2S
+                    raise Malformed(_AMBIGUOUS)
         return value
 
     def bracketed(self, most: float = 1) -> list[float]:
@@ -176,7 +174,11 @@ class _Reader:
             arguments = self.bracketed(most)
         else:
             arguments = [self.power()]
-            if self.factor_follows() and self.next not in _FUNCTIONS:  # log 2n
+            # By custom a function ends a logarithm, but only another root ends a root.
+            ended = self.next == name or (name in ("log", "ln") and self.next in _FUNCTIONS)
+            if self.factor_follows() and not ended:  # log 2n, √2 log M
+                raise Malformed(_AMBIGUOUS)
+            if name == "exp" and self.next in ("*", "/"):  # exp -S/2
                 raise Malformed(_AMBIGUOUS)
         if len(arguments) < fewest:
             raise Malformed(_UNREADABLE)

@@ -20,6 +20,7 @@ GREEK = {
 # Unicode's compatibility form turns the page's italic letters into plain ones. It would also turn
 # 10² into 102 and 1½ into 11/2, so these come before it.
 BEFORE_NORMALISING = [
+    ("ˆ", "^"),
     ("[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻ]+", r"^(\g<0>)"),
     ("[₀-₎ₐ-ₜᵢ-ᵪ]+", r"_{\g<0>}"),
     ("[¼-¾⅐-⅞]", r"\\frac{\g<0>}"),
@@ -30,17 +31,22 @@ REWRITES = [
     ("[\u200b-\u200f\u2060\ufeff]", ""),
     ("[\u2061\u2062]", " "),
     ("[−‐‒–—]", "-"),
-    ("[×·⋅∙•∗]", "*"),
+    ("[×✕⨯⋅∙•∗]", "*"),
     ("[÷⁄∕]", "/"),
     ("∣", "|"),
-    ("√", " sqrt "),
+    ("∛", r"\\sqrt[3]"),
     ("∞", " inf "),
     (r"\*\*", "^"),
-    (r"\b(?:np|numpy|math)\.(?=[a-z])", ""),
+    (r"\b(?:np|numpy|[Mm]ath)\.(?=[a-z])", ""),
+    (r"\bfloat(?:32|64)?(?=\()", ""),
     # LaTeX
-    (r"\$|\\[()\[\]]|\\[,;:! ]|\\q?quad|\\displaystyle", " "),
-    (r"\\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])", ""),
+    (r"\$|\\[()\[\]]|\\[,;:! ]|\\q?quad|\\displaystyle|(?<=\S)~", " "),
+    (r"\\(?:left|right)\.|\\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])", ""),
     (r"\\(?:operatorname|mathrm|mathit|text)\s*\{\s*(\w+)\s*\}", r" \1 "),
+    (r"\\(?:boxed|mathbf|mathrm|rm)(?![a-zA-Z])", " "),
+    (r"\\lceil|⌈", " ceil("),
+    (r"\\lfloor|⌊", " floor("),
+    (r"\\rceil|\\rfloor|[⌉⌋]", ")"),
     (r"\\(?:cdot|times|ast)", "*"),
     (r"\\div", "/"),
     (r"\\[lr]?vert", "|"),
@@ -49,19 +55,27 @@ REWRITES = [
     (r"\\[dtc]frac", r"\\frac"),
     (r"\\frac\s*(\d)", r"\\frac{\1}"),
     (r"(\\frac\s*\{[^{}]*\})\s*(\d)", r"\1{\2}"),
+    (r"\\sqrt\s*(\d)", r"\\sqrt{\1}"),
     (r"\\sqrt\s*\[", r"\\root["),
     (r"\\([{}%])", r"\1"),
+    (r"\{,\}(?!\d{3}(?!\d))|(?<=\b0)\{,\}", "."),
     (r"\{,\}", ","),
-    (r"\\(?=[a-zA-Z])", " "),
+    # "1/2 S" is half of S. This needs the spaces as they were typed, so it precedes the next two.
+    (r"(?<![\w^.])(\d+/\d+)\s+(?=[a-zA-Zα-ω\\(√])", r"\1*"),
+    ("√", " sqrt "),
+    (r"\\(?=[a-zA-Z]{2})", " "),
     (r"\b(?:infty|infinity|Infinity)\b", "inf"),
-    (r"_\{(\w+)\}", r"_\1 "),
+    (r"_\{\s*(\w+)\s*\}", r"_\1 "),
     (r"log(2|10)(?=\s*\()", r"log_\1"),
-    (r"\barctanh", "atanh"),
+    (r"\barc?tanh", "atanh"),
+    (r"\bfabs", "abs"),
     (r"\b(max|min)imum", r"\1"),
     (r"\bpower\b", "pow"),
     # Numbers, and a last full stop
-    (r"(\d)\s*[xX]\s*(?=10\s*\^)", r"\1*"),
-    (r"(?<![\w^.])(\d{1,3})[ _](\d{3})(?:[ _](\d{3}))?(?!\d)", r"\1\2\3"),
+    (r"(\d)\s*[xX·]\s*(?=10\s*[-^])", r"\1*"),
+    (r"(?<=\d)_(?=\d)", ""),
+    (r"((?:^-?|[=≈(*+])\s*[1-9]\d{0,2}) (\d{3})(?: (\d{3}))?(?!\d)", r"\1\2\3"),
+    (r"^\s*[Aa]nswer\s*[:=]", "answer ="),
     (r"([^.])\.\s*$", r"\1"),
 ]
 
@@ -75,8 +89,29 @@ REFUSALS = [
         "Give one value or formula, with no equation or inequality, like 1/3 or sqrt(2).",
     ),
     (
-        r"(?:^|[^\d.,])[1-9]\d{0,2},\d{3}(?![\d.])(?![^(\[{]*[)\]}])",
+        r"(?:^|[^\d.,])[1-9]\d{0,2},(?:0\d\d(?!\d)|\d{3}(?!\d)(?![^(\[{]*[)\]}]))",
         "That comma could mark decimals or thousands. Write 1.234 or 1234.",
+    ),
+    (
+        r"\d,\d.*,\s|,\s.*\d,\d|[(\[{].*\d,0\d|^[^(\[{]*/\d+,\d+/",
+        "That comma could mark decimals or part two numbers. Write 0.5, or max(0, 5).",
+    ),
+    (
+        r"(?<![\w.^])\d+·\d+(?![\d.]|\s*\^)",
+        "That dot could mark decimals or a product. Write 2.5 or 2*5.",
+    ),
+    (
+        r"\.\d*\(\d+\)",
+        "That could be a repeating decimal or a product. Write 1/6, or 0.1*6.",
+    ),
+    (r"\+-", "Give one value, with no margin of error, like 0.25."),
+    (r"\*\s*10-\d|(?<![a-zA-Z])e\s*[({]\s*-|\dE\^", "A power is unclear. Write 5*10^-2 or 5*e^-2."),
+    (r"[/^].*%|\s%\s+[-+]\d", "Put % after a plain number, like 39.5%."),
+    (r"root(?!\[)", "Write a root like sqrt(2) or 2^(1/3)."),
+    (r"\^\s*-?1\s*/\s*\d", "That could be read in two ways. Write 4^(1/2) or (4^1)/2."),
+    (
+        r"(?:log|ln)\s*(?:[\d.]+\s*/\s*\d|\{[^{}]*\}\s*\^)",
+        "It is unclear where the logarithm ends. Add brackets, as in log(3/2) or log(3)/2.",
     ),
     (
         r"[\d.](?:\s+[eE]\s*[-+]\s*|[eE]\s+[-+]\s*|[eE][-+]\s+)\d",
@@ -88,8 +123,8 @@ REFUSALS = [
     ),
 ]
 
-DECIMAL_COMMA = r"^([^(\[{]*\d),(?=\d)"
-"""Inside brackets a comma separates arguments, so it is a decimal comma only before any."""
+# Inside brackets a comma separates arguments, so it is a decimal comma only before any.
+AFTER_REFUSALS = [(r"^([^(\[{]*\d),(?=\d)", r"\1."), ("·", "*")]
 
 
 def plain_text(text: str) -> tuple[str, str]:
@@ -107,7 +142,7 @@ def plain_text(text: str) -> tuple[str, str]:
     for pattern, message in REFUSALS:
         if re.search(pattern, text, re.ASCII):
             raise Malformed(message.replace("*", r"\*"))
-    return label, re.sub(DECIMAL_COMMA, r"\1.", text, flags=re.ASCII)
+    return label, _rewrite(text, AFTER_REFUSALS)
 
 
 def _rewrite(text: str, rewrites: list[tuple[str, str]]) -> str:

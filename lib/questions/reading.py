@@ -12,6 +12,11 @@ from lib.questions.plain import SET, TABLE, Plain
 from lib.questions.verdict import Malformed
 
 _FILLERS = {"and", "then", "option", "step"}
+# A list is cut at the first of these that it has. With "0,5; 1" the comma is thus a decimal comma.
+_SEPARATORS = [";", r"(?<!\\),(?!\d)|,(?=\d*\.)", r"(?<=\d)\s+(?=\d)", ",", r"\s+"]
+_OUTSIDE_BRACKETS = r"(?![^(]*\))"
+# "!a", "b < a", "a/b" and the range "a-c" say more than their letters do.
+_NOT_A_LIST_OF_LETTERS = r"[!~¬<←≠=/]|\.\.|^\s*-|^\W*\w\s*[-–]\s*\w\W*$"
 
 
 def as_array(answer: Plain) -> NDArray[np.float64]:
@@ -49,9 +54,11 @@ def as_list(answer: Plain, *, several: bool = False) -> list[float]:
 def _split(text: str) -> list[str]:
     if re.fullmatch(r"\[[^\[\]]*\]|\([^()]*\)", text):
         text = text[1:-1]
-    # A comma between two digits may be a decimal comma.
-    parts = re.split(r";|,(?!\d)|,(?=\d*\.)", text)
-    return [part for part in parts if part.strip()] if len(parts) > 1 else text.split()
+    for separator in _SEPARATORS:
+        parts = re.split(f"(?:{separator}){_OUTSIDE_BRACKETS}", text)
+        if len(parts) > 1:
+            break
+    return [part for part in parts if part.strip()]
 
 
 def without_labels(answer: Plain) -> Plain:
@@ -78,8 +85,10 @@ def as_letters(answer: Plain, options: Collection[str]) -> list[str]:
         answer = answer.get(SET, answer.get(TABLE))
     parts = answer if isinstance(answer, list) else [answer]
     texts = [part for part in parts if isinstance(part, str)]
-    words = re.findall(r"\w+", unicodedata.normalize("NFKC", " ".join(texts)).lower())
+    text = unicodedata.normalize("NFKC", " ".join(texts)).lower()
+    words = re.findall(r"\w+", text)
     letters = [letter for word in words if word not in _FILLERS for letter in word]
-    if len(texts) < len(parts) or not letters or not set(letters) <= set(options):
+    only_letters = len(texts) == len(parts) and not re.search(_NOT_A_LIST_OF_LETTERS, text)
+    if not (only_letters and letters and set(letters) <= set(options)):
         raise Malformed(f'Use the letters {min(options)} to {max(options)}, in quotes: `"a"`.')
     return letters

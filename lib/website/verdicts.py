@@ -67,7 +67,7 @@ def notation_tables() -> dict[str, Any]:
         "rewrites": _for_javascript(notation.REWRITES),
         "label": notation.LABEL,
         "refusals": notation.REFUSALS,
-        "decimalComma": notation.DECIMAL_COMMA,
+        "afterRefusals": _for_javascript(notation.AFTER_REFUSALS),
     }
 
 

@@ -12,6 +12,7 @@ import sympy
 from lib.questions import Function, Number
 from lib.questions.formula import evaluate
 from lib.questions.plain import plain
+from lib.questions.reading import as_letters
 from lib.questions.verdict import Malformed
 from tests.questions.typed_answers import READABLE, UNREADABLE, VARIABLES
 
@@ -161,3 +162,16 @@ def test_a_student_needs_only_numpy():
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {name for name in loaded if not name.startswith("_")} == {"lib", "numpy"}
+
+
+@pytest.mark.parametrize(
+    "text", ["(1/2,3/2)", "[0.5,1.5]", "0,5 1,5", "0,5; 1,5", "0,5, 1,5", "[min(1, 0.5), 3/2]"]
+)
+def test_a_typed_list_is_cut_between_its_numbers(text):
+    assert verdict(Number("q", "?", key=[0.5, 1.5], length=2), text).outcome == "right"
+
+
+@pytest.mark.parametrize("text", ["a-c", "a – c", "a..c", "!a", "-a", "c < a", "a/c", "a != c"])
+def test_a_sign_that_changes_what_letters_mean_is_not_dropped(text):
+    with pytest.raises(Malformed):
+        as_letters(text, "abc")

@@ -21,7 +21,7 @@
     const [named = "", label = ""] = rewritten.match(notation.label) ?? [];
     const formula = rewritten.slice(named.length);
     for (const [pattern, message] of notation.refusals) if (formula.match(pattern)) refuse(message);
-    return [label, formula.replace(new RegExp(notation.decimalComma), "$1.")];
+    return [label, rewrite(formula, notation.afterRefusals)];
   };
 
   // A term has a value in each case, and MathML. `inner` is that without its outer brackets, and
@@ -94,9 +94,6 @@
       const named = [CLOSERS, CONSTANTS, this.variables, FUNCTIONS].some((table) => table.has(this.next));
       return named || ["frac", "root"].includes(this.next) || (this.next === "|" && !this.inBars);
     }
-    runsOn() {
-      return this.factorFollows() && !this.tokens[0].spaced;
-    }
     identifier(name) {
       const [stem, ...below] = name.split("_").map((part) => tag(/^\d+$/.test(part) ? "mn" : "mi", this.greek.get(part) ?? part));
       return below.length ? tag("msub", stem, row(...below)) : stem;
@@ -120,7 +117,7 @@
       for (;;) {
         if (this.take("/")) {
           left = fraction(left, this.power());
-          if (this.runsOn()) this.ambiguous(); // 1/2n
+          if (this.factorFollows()) this.ambiguous(); // 1/2n
         } else if (this.take("*") || this.factorFollows()) {
           const right = this.power();
           left = combine((a, b) => a * b, [left, right], row(left.math, sign("·"), right.math));
@@ -139,9 +136,12 @@
         return combine((a) => a / 100, [term], row(base(term), tag("mi", "%")));
       }
       if (!this.take("^")) return term;
+      const signed = this.next === "-";
       const exponent = this.power();
-      const closed = [...CLOSERS.values()].includes(this.last);
-      if (this.runsOn() && !closed && !FUNCTIONS.has(this.next)) this.ambiguous(); // e^2S
+      if (this.factorFollows() && !FUNCTIONS.has(this.next)) {
+        const apart = this.tokens[0].spaced || [...CLOSERS.values()].includes(this.last);
+        if (signed || !apart) this.ambiguous(); // e^-2 S, e^2S
+      }
       return combine(Math.pow, [term, exponent], tag("msup", base(term), inner(exponent)));
     }
     enclosed(closer, most = 1) {
@@ -179,7 +179,12 @@
       const [fewest, most] = ARGUMENTS.get(name) ?? [1, 1];
       const bracketed = CLOSERS.has(this.next);
       const terms = bracketed ? this.enclosed(CLOSERS.get(this.next), most) : [this.power()];
-      if (!bracketed && this.factorFollows() && !FUNCTIONS.has(this.next)) this.ambiguous(); // log 2n
+      if (!bracketed) {
+        // By custom a function ends a logarithm, but only another root ends a root.
+        const ended = this.next === name || (["log", "ln"].includes(name) && FUNCTIONS.has(this.next));
+        if (this.factorFollows() && !ended) this.ambiguous(); // log 2n, √2 log M
+        if (name === "exp" && ["*", "/"].includes(this.next)) this.ambiguous(); // exp -S/2
+      }
       if (terms.length < fewest) refuse(`${name} needs two numbers, like ${name}(2, 3).`);
       if (name === "abs") return absolute(...terms);
       if (name === "sqrt") return combine(Math.sqrt, terms, tag("msqrt", inner(terms[0])));
