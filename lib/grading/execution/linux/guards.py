@@ -51,6 +51,7 @@ _PLAIN_FCNTL = (0, 1, 2, 3, 4, 1030)  # descriptors and flags; no locks, leases 
 _PLAIN_IOCTL = [termios.TCGETS, termios.TIOCGWINSZ, termios.FIONREAD, termios.FIONBIO]
 _PLAIN_IOCTL += [termios.FIOCLEX, termios.FIONCLEX]
 _SET_SECCOMP, _FILTER, _NO_NEW_PRIVILEGES, _CAPABILITIES_V3 = 22, 2, 38, 0x20080522
+_CREATE_RULESET, _ASK_VERSION, _GUARDS_TRUNCATION = 444, 1, 3  # Landlock's call, flag and version
 
 Isolation = Literal["landlock", "other-user", "none"]
 """How a submission is kept from the key. The second is for root in a container without Landlock."""
@@ -75,15 +76,13 @@ def readable() -> list[Path]:
 
 def obstacle() -> str:
     """Say why Landlock and seccomp cannot be used, or return an empty string."""
-    import nono_py
-
     try:
         import pyseccomp  # noqa: F401
     except (RuntimeError, OSError):
         return "libseccomp is not installed"
-    with contextlib.suppress(RuntimeError):
-        if nono_py.detect_abi().has_truncate:
-            return ""
+    # nono_py could say, but it takes a tenth of a second to load, and only the server needs it.
+    if ctypes.CDLL(None).syscall(_CREATE_RULESET, None, 0, _ASK_VERSION) >= _GUARDS_TRUNCATION:
+        return ""
     return "the kernel lacks Landlock as of Linux 6.2"
 
 
