@@ -31,7 +31,7 @@ LONG_RUN = np.unique(np.geomspace(1, 20_000, 120).round().astype(int))
 def tightness(lead: float, factor: float) -> Scene:
     scores, labels = np.tile([-2 + lead, -2], (LONG_RUN[-1], 1)), np.ones(LONG_RUN[-1])
     run = aggregate(scores, labels, 2, factor * math.exp(-2), check_guarantee=False)
-    ratio = run.regret_path[LONG_RUN - 1, 0] / run.penalty[0]
+    ratio = np.cumsum(run.losses - LOGISTIC(-2 + lead))[LONG_RUN - 1] / run.penalty[0]
     short, over = only(ratio < 1, 1 - ratio), only(ratio > 1, ratio - 1)
     return Scene(
         [
