@@ -12,7 +12,7 @@ from lib.grading.intake.listing import list_files, shared_depth
 from lib.grading.intake.naming import Naming
 from lib.grading.intake.plain import group_plain
 from lib.grading.intake.reading import Reader
-from lib.grading.intake.returning import recognise
+from lib.grading.intake.returning import give_back, recognise
 from lib.grading.intake.roster import Roster
 from lib.grading.lms import Gradebook
 from lib.grading.record.model import Files, Person, Submission
@@ -24,7 +24,7 @@ __all__ = ["Arrivals", "Chosen", "Intake", "MemoryFiles"]
 @dataclass(frozen=True)
 class Arrivals:
     """Everyone, in the order of their labels; the keys of those in this download; and lines on
-    the files that replaced others of their name, or are nobody's work."""
+    replacements that were undone, and on files that are nobody's work."""
 
     submissions: list[Submission]
     given: set[str]
@@ -69,9 +69,8 @@ class Intake:
         claims = Claims(known, self._roster, self._naming, self._reader)
         named, loose, doubts = claims.sort(files, shared)
         groups, left_out = group_plain(loose, shared, self._naming, self._reader)
-        plain, unconfirmed = recognise(
-            groups, doubts, known, self._roster, self._naming, self._reader
-        )
+        plain = recognise(groups, doubts, known, self._roster, self._naming, self._reader)
+        known, restored = give_back(known, plain)
         if inputs and not named and not plain:
             raise UserError(f"There are no submissions in {', '.join(map(str, inputs))}.")
         history = History(known)
@@ -81,7 +80,7 @@ class Intake:
         return Arrivals(
             sorted(submissions, key=lambda s: s.person.label.casefold()),
             given,
-            [*unconfirmed, *left_out],
+            [*restored, *left_out],
         )
 
     def choose(self, submission: Submission, preferred: str = "") -> Chosen:

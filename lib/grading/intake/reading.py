@@ -15,6 +15,7 @@ from lib.questions.problem_set import names_in
 
 _RUN = re.compile(r"""%run +(?:-\w+ +)*(?:["']([^"'\n]+)["']|(\S+))""")
 _IMPORT = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.M)
+_COLAB_ACCOUNT = re.compile(rb'"userId": *"(\d+)"')
 _QUOTED_FILE = re.compile(r"""["']([^"'\n]{1,200}\.\w{1,8})["']""")
 
 
@@ -101,6 +102,10 @@ class Reader:
             if digest not in self._readings:
                 self._readings[digest] = self._parse(self._files.get(digest))
             return self._readings[digest]
+
+    def accounts(self, digest: str) -> set[str]:
+        """Return the Colab accounts under which a stored notebook's cells were run."""
+        return set(map(bytes.decode, _COLAB_ACCOUNT.findall(self._files.get(digest))))
 
     def _parse(self, content: bytes) -> Reading:
         try:

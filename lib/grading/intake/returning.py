@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
+from lib.grading.intake.authorship import Authorship, notebooks_in
 from lib.grading.intake.history import Arrival
 from lib.grading.intake.listing import File, Parts
 from lib.grading.intake.naming import Naming
@@ -10,10 +12,10 @@ from lib.grading.intake.plain import Group
 from lib.grading.intake.reading import Reader
 from lib.grading.intake.roster import Roster
 from lib.grading.lms.names import is_notebook
-from lib.grading.record.classmates import some_names
 from lib.grading.record.model import Doubt, Person, Submission, Upload
 
 SAME_NAME = "Same name as an earlier file"
+BY_NAME_ALONE = "Replaced a file by its name alone"
 _SUREST = ("file", "member", "path", "name", "content")
 """The kinds of sign that two hand-ins are one person's, from the surest down."""
 
@@ -25,10 +27,10 @@ def recognise(
     roster: Roster,
     naming: Naming,
     reader: Reader,
-) -> tuple[list[Arrival], list[str]]:
+) -> list[Arrival]:
     """Give each group the person who sent it before, or else a new one, who has no key yet.
 
-    Return too a remark on those whom neither the roster nor a typed id confirms.
+    A new version is flagged unless the roster, a typed id or the work shows it to be theirs.
     """
     arrivals = _as_strangers(groups, doubts, naming)
     earlier = [submission for submission in known if not submission.person.system]
@@ -49,7 +51,7 @@ def recognise(
     # A download of mostly new people is another section, where a first name proves nothing.
     is_another_section = len(groups) > 2 * len({at for _, _, at, _, _ in candidates})
     taken: set[str] = set()
-    by_name_alone: list[str] = []
+    authorship = Authorship(known, reader)
     for _, _, at, key, sign in candidates:
         new, old = arrivals[at], index[sign][0]
         if new.person.key or key in taken:
@@ -61,22 +63,51 @@ def recognise(
         # Each emailed hw.ipynb may be saved in turn as Downloads/hw.ipynb.
         is_anyones = len(groups) == 1 and not any(map(naming.personal, groups[0].path[-2:]))
         is_weak = (is_first_name or is_anyones) and not all(ids)
-        if sign[0] in ("file", "member") or not (differ or is_weak):
-            taken.add(key)
-            new.person = old.person
-            new.doubts = []
-            is_changed = {u.digest for u in new.uploads} - {u.digest for u in old.uploads}
-            if is_changed and not all(members) and not all(ids):
-                by_name_alone.append(old.person.label)
+        is_sure = sign[0] in ("file", "member")
+        if not is_sure and (differ or is_weak):
+            continue
+        is_changed = {u.digest for u in new.uploads} - {u.digest for u in old.uploads}
+        needs_proof = is_changed and not (is_sure or all(members) or all(ids))
+        if needs_proof and authorship.differs(new.uploads, old):
+            continue
+        taken.add(key)
+        new.person, new.doubts = old.person, []
+        if needs_proof and not authorship.is_same(new.uploads, old):
+            text = (
+                f"{new.uploads[0].source} was taken for a new version, but only its name says so. "
+                "If it is another student's, rename it and grade it again: the earlier work "
+                "then comes back."
+            )
+            new.doubts.append(Doubt(BY_NAME_ALONE, text))
 
     _flag_namesakes(arrivals, earlier, naming)
-    if not by_name_alone:
-        return arrivals, []
-    return arrivals, [
-        "Taken for new versions of earlier files, by their names alone: "
-        f"{some_names(by_name_alone, len(by_name_alone))}. If one is another student's, "
-        "drop it, rename the file, and grade both again."
-    ]
+    return arrivals
+
+
+def give_back(
+    known: list[Submission], arrivals: list[Arrival]
+) -> tuple[list[Submission], list[str]]:
+    """Undo each replacement by name alone whose notebook has now come under a new name.
+
+    Return everyone, and a remark for each such student.
+    """
+    renamed = notebooks_in(u for new in arrivals if not new.person.key for u in new.uploads)
+    present = {new.person.key for new in arrivals}
+    submissions, remarks = [], []
+    for old in known:
+        guesses = [doubt for doubt in old.doubts if doubt.kind == BY_NAME_ALONE]
+        latest = max((upload.attempt for upload in old.uploads), default=0)
+        moved = notebooks_in(upload for upload in old.uploads if upload.attempt == latest)
+        kept = [upload for upload in old.uploads if upload.attempt < latest]
+        if not (guesses and kept and moved & renamed) or old.person.key in present:
+            submissions.append(old)
+            continue
+        before = max(upload.attempt for upload in kept)
+        uploads = [replace(u, role="companion") if u.attempt == before else u for u in kept]
+        doubts = [doubt for doubt in old.doubts if doubt != guesses[-1]]
+        submissions.append(replace(old, uploads=tuple(uploads), doubts=tuple(doubts)))
+        remarks.append(f"{old.person.label} has their earlier work back.")
+    return submissions, remarks
 
 
 def _flag_namesakes(arrivals: list[Arrival], earlier: list[Submission], naming: Naming) -> None:

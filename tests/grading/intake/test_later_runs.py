@@ -1,5 +1,7 @@
 """A later download updates those who are in it, and nobody else."""
 
+import json
+
 import pytest
 
 from tests.grading.intake.classes import FULL, Course, canvas_roster, dated_zip, flagged, work
@@ -105,9 +107,66 @@ def test_files_of_anyones_name_that_are_saved_in_turn_to_one_place_stay_apart(tm
     assert len(flagged(rows)) == 1
 
 
-def test_the_run_names_each_file_that_replaced_another_by_its_name_alone(tmp_path):
+def edited(content, **changes):
+    """Return a notebook whose last cell has these fields."""
+    parsed = json.loads(content)
+    parsed["cells"][-1] |= changes
+    return json.dumps(parsed).encode()
+
+
+def on_colab(content, account):
+    return edited(content, metadata={"executionInfo": {"user": {"userId": account}}})
+
+
+@pytest.mark.parametrize("name", ["ann.ipynb", "ann/hw.ipynb", "ann_2026.ipynb"])
+@pytest.mark.parametrize("into", ["first", "second"])
+def test_a_replacement_that_only_a_name_supports_is_flagged_and_can_be_undone(tmp_path, name, into):
     course = Course(tmp_path)
-    course.take({"ann.ipynb": work(1), "bob.ipynb": work(2)})
-    course.take({"ann.ipynb": work(3), "bob.ipynb": work(2)})
-    [remark] = course.arrivals.remarks
-    assert "by their names alone: ann." in remark
+    first = course.take({name: work(1), "bob.ipynb": work(2)}, into="first")
+    [ann] = set(first) - {"bob"}
+    assert flagged(course.take({name: work(3)}, into=into)) == [ann]
+    assert course.graded(ann) == work(3)
+    rows = course.take({"ann_ng.ipynb": work(3)})
+    assert {label: course.graded(label) for label in rows} == {
+        ann: work(1),
+        "ann_ng": work(3),
+        "bob": work(2),
+    }
+    assert flagged(rows) == []
+
+
+@pytest.mark.parametrize(
+    "with_a_trace",
+    [
+        lambda content: edited(content, id="3f9a01bc"),
+        lambda content: edited(content, id="0c5e7d52-8f0a-4c1e-9a57-2b1f6d3e4a90"),
+        lambda content: edited(content, id="Zk3_vQp9LmXa"),
+        lambda content: on_colab(content, "0123"),
+        lambda content: edited(content, source="q3 = 1  # since the weights sum to one"),
+    ],
+)
+def test_a_trace_that_no_classmate_has_shows_a_resubmission(tmp_path, with_a_trace):
+    for bob, due in [(work(2), []), (with_a_trace(work(2)), ["ann"])]:
+        course = Course(tmp_path / str(len(due)))
+        course.take({"ann.ipynb": with_a_trace(work(1)), "bob.ipynb": bob})
+        rows = course.take({"ann.ipynb": with_a_trace(work(3))})
+        assert (len(rows), flagged(rows), course.graded("ann")) == (2, due, with_a_trace(work(3)))
+
+
+def test_what_every_exercise_has_shows_nothing(tmp_path):
+    course = Course(tmp_path)
+    course.take({"ann.ipynb": edited(work(1), id="check-q2_why")})
+    assert flagged(course.take({"ann.ipynb": edited(work(3), id="check-q2_why")})) == ["ann"]
+
+
+def test_in_a_large_class_a_few_rare_cells_show_a_resubmission(tmp_path):
+    course, own = Course(tmp_path), ["a = 2", "b = a + 1", "print(b)"]
+    course.take({f"{x}{x}x.ipynb": work(x) for x in "bcdefghij"} | {"ann.ipynb": work(1, *own)})
+    assert flagged(course.take({"ann.ipynb": work(2, *own)})) == []
+
+
+def test_a_file_of_the_same_name_from_another_colab_account_is_kept_apart(tmp_path):
+    course = Course(tmp_path)
+    course.take({"ann.ipynb": on_colab(work(1), "11")})
+    rows = course.take({"ann.ipynb": on_colab(work(2), "22")})
+    assert (len(rows), len(flagged(rows))) == (2, 1)
