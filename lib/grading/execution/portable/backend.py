@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import functools
-import hashlib
 import importlib.metadata
 import secrets
 import subprocess
@@ -15,12 +14,12 @@ from typing import Any
 
 from lib.errors import UserError
 from lib.grading.execution.portable import deno, packages
-from lib.grading.execution.portable.image import image_with, recipe
+from lib.grading.execution.portable.image import claim, image_with, prune, recipe
 from lib.grading.execution.portable.session import DenoSession
 from lib.grading.execution.probes import PROBES
 from lib.grading.execution.sandbox import Sandbox
 from lib.grading.execution.session import Failure
-from lib.runtime.download import pins
+from lib.runtime import runtime_folder
 
 _START_SECONDS = 120
 _THROUGH_JAVASCRIPT = {
@@ -52,8 +51,7 @@ class PortableSandbox(Sandbox):
         return []
 
     def environment(self) -> list[str]:
-        digest = hashlib.sha256(b"\0".join([*pins(), *recipe()])).hexdigest()
-        return [importlib.metadata.version("deno"), digest]
+        return [importlib.metadata.version("deno"), recipe()]
 
     def launch(self) -> None:
         self._environment = deno.environment(self.folder)
@@ -70,9 +68,11 @@ class PortableSandbox(Sandbox):
         sources = [files[name] for name in files if name.endswith((".py", ".ipy", ".ipynb"))]
         wanted = packages.hinted_at(code + b"\n".join(sources).decode(errors="replace"))
         with self._preparing:
-            if wanted not in self._images:
+            if not self._images:
+                prune(runtime_folder().parent)
+            while wanted not in self._images or not claim(self._images[wanted][0]):
                 self._images[wanted] = self._prepare(wanted)
-        image, unavailable = self._images[wanted]
+            image, unavailable = self._images[wanted]
         with self._session(image, files, unavailable) as session:
             yield session
 

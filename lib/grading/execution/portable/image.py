@@ -3,18 +3,26 @@
 It is made from the course's code and pinned wheels alone, before any notebook is opened in it.
 """
 
+import contextlib
+import functools
+import hashlib
 import json
+import os
 import shutil
 import subprocess
 import tempfile
+import time
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from lib.errors import UserError
 from lib.grading.execution.portable import deno
 from lib.runtime import cached, read_lock, runtime_folder
+from lib.runtime.download import pins
 
 _HERE = Path(__file__).parent
 _ROOT = _HERE.parents[3]
@@ -32,10 +40,14 @@ _HOOKS = {  # in Emscripten's linker, for host/libraries.mjs
 }
 
 
-def recipe() -> list[bytes]:
-    """Return all of this package that an image depends on."""
-    paths = [Path(__file__), *_scripts(), *_course()]
-    return [path.read_bytes() for path in paths]
+_IDLE_SECONDS = 3600
+
+
+@functools.cache
+def recipe() -> str:
+    """Return a digest of the runtime, and of all of this package that an image depends on."""
+    sources = [path.read_bytes() for path in (Path(__file__), *_scripts(), *_course())]
+    return hashlib.sha256(b"\0".join([*pins(), *sources])).hexdigest()[:16]
 
 
 def image_with(wheels: Sequence[Path], modules: Sequence[str]) -> Path:
@@ -48,8 +60,26 @@ def image_with(wheels: Sequence[Path], modules: Sequence[str]) -> Path:
         _write_archive(_files(wheels), folder)
         _take_snapshot(folder.resolve(), modules)
 
-    inputs = [*recipe(), *map(bytes, wheels), *map(str.encode, modules)]
-    return cached("sandbox", inputs, fill).resolve()
+    inputs = [*map(bytes, wheels), *map(str.encode, modules)]
+    return cached(f"sandbox-{recipe()}", inputs, fill).resolve()
+
+
+def claim(image: Path) -> bool:
+    """Keep an image from being pruned for an hour, and say whether it is still there."""
+    with contextlib.suppress(OSError), FileLock(f"{image}.lock"):  # the cache may be read-only
+        os.utime(image)
+    return image.is_dir()
+
+
+def prune(cache: Path) -> None:
+    """Remove the images of other versions that no run has claimed for an hour."""
+    for folder in cache.glob("sandbox-*"):
+        if folder.is_dir() and not folder.name.startswith(f"sandbox-{recipe()}-"):
+            # Whoever builds or claims an image holds this lock, and then it is left alone.
+            with contextlib.suppress(OSError), FileLock(folder.with_suffix(".lock"), timeout=0):
+                if time.time() - folder.stat().st_mtime > _IDLE_SECONDS:
+                    # Under its own name, half an image would be taken for a whole one.
+                    shutil.rmtree(folder.rename(folder.with_suffix(".draft")))
 
 
 def _scripts() -> list[Path]:
