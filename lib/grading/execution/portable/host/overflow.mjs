@@ -1,5 +1,6 @@
 // NumPy's default integer has 32 bits here, and arrays of it overflow without a word. So before
 // each of NumPy's inner loops on that type, do the same sums in floating point and look at them.
+// Before each loop that converts to it, look at what is to be converted.
 
 const LARGEST = 2 ** 31 - 1; // also what a float that is too large is cast to
 const fits = (value) => Math.abs(value) < LARGEST;
@@ -11,6 +12,13 @@ const EXACT = {
   power: (a, b) => a ** Math.max(b, 0),
   left_shift: (a, b) => a && a * 2 ** b,
   lcm: (a, b) => a && a / divisor(a, b) * b,
+};
+
+const SOURCES = {
+  float32: (view, at) => view.getFloat32(at, true),
+  float64: (view, at) => view.getFloat64(at, true),
+  int64: (view, at) => view.getInt32(at + 4, true) * 2 ** 32 + view.getUint32(at, true),
+  uint64: (view, at) => view.getUint32(at + 4, true) * 2 ** 32 + view.getUint32(at, true),
 };
 
 function divisor(a, b) {
@@ -31,6 +39,14 @@ export function watchIntegers(Module, slots, report) {
       result = exact(a === written ? result : heap[a >>> 2], heap[b >>> 2]);
       if (!fits(result)) return false;
       written = out, a += stepA, b += stepB, out += stepOut;
+    }
+    return true;
+  }
+
+  function sourcesFit(read, _context, pointers, sizes, strides) {
+    const view = new DataView(Module.HEAP32.buffer), step = at(strides);
+    for (let address = at(pointers) >>> 0, left = at(sizes); left > 0; left--, address += step) {
+      if (!fits(read(view, address))) return false;
     }
     return true;
   }
@@ -57,13 +73,14 @@ export function watchIntegers(Module, slots, report) {
 
   for (const [name, slot] of slots) {
     const real = Module.wasmTable.get(slot);
-    const check = { dot: dotFits, matmul: productsFit }[name] ??
-      elementsFit.bind(null, EXACT[name]);
+    const check = name in SOURCES
+      ? sourcesFit.bind(null, SOURCES[name])
+      : { dot: dotFits, matmul: productsFit }[name] ?? elementsFit.bind(null, EXACT[name]);
     const watched = (...given) => {
       if (!check(...given)) report();
-      real(...given);
+      return real(...given);
     };
-    const signature = "v".padEnd(real.length + 1, "i");
+    const signature = (name in SOURCES ? "i" : "v").padEnd(real.length + 1, "i");
     Module.wasmTable.set(slot, Module.wasmTable.get(Module.addFunction(watched, signature)));
   }
 }
