@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from lib.grading.dependence import Dependence
 from lib.grading.execution.run import Answer, Mishap, Run
 from lib.grading.record.model import Doubt
 from lib.grading.source_text import defining_cell, typed_ids
@@ -51,10 +52,15 @@ def explain_losses(losses: list[Loss], notebook: Notebook, run: Run) -> list[Dou
     ]
     if suspect:  # later failures tend to follow from the first
         doubts.append(_failed_here(suspect[0], cells.get(suspect[0].cell)))
+    code = Dependence(notebook)
+    if not doubts:
+        doubts += _muffled(losses, run, code)
     if any(loss.question.given for loss in losses):
         doubts += _other_ids(notebook, run)
     for loss in losses:
         doubt = next(_reasons(loss, notebook, run), None)
+        if not doubt and not suspect:
+            doubt = _deleted_cell(loss, run, code)
         if doubt:
             doubts.append(replace(doubt, question=loss.question.name))
     return doubts
@@ -90,6 +96,39 @@ def _failed_here(mishap: Mishap, cell: Cell | None) -> Doubt:
     else:
         kind, lead = "Failed here", "Marks may have been lost to something that the grader lacks."
     return Doubt(kind, f"{lead} {mishap.text[:200].rstrip('.')}.", mishap.question, mishap.cell)
+
+
+def _muffled(losses: list[Loss], run: Run, code: Dependence) -> list[Doubt]:
+    """Doubt the first failure that stopped nothing, if a lost answer could have felt it."""
+    if not run.muffled:
+        return []
+    names = [loss.question.name for loss in losses]
+    computed = {name for name in names if not code.is_typed_out(name)}
+    for mishap in run.muffled:
+        if mishap.question in computed or (computed and not mishap.question):
+            text = f"The notebook went on after a failure. {mishap.text[:200].rstrip('.')}."
+            return [Doubt("Went on after a failure", text, mishap.question, mishap.cell)]
+    return []
+
+
+def _deleted_cell(loss: Loss, run: Run, code: Dependence) -> Doubt | None:
+    """Find a name that an answer needed and no cell sets, unless the student saw that error."""
+    name = loss.question.name
+    errors = [m for m in run.mishaps if m.failure.summary.startswith("raised NameError")]
+    if not errors:
+        return None
+    messages = {mishap.cell: mishap.failure.message for mishap in errors}
+    in_a_call = any(mishap.question == name for mishap in errors)
+    unquoted = getattr(loss.question, "options", ())
+    for cell in code.cells_behind(name):
+        message = "" if cell.saved_error else messages.get(cell.number, "")
+        lacking = [one for one in code.lacking(cell, own_count=False) if f"'{one}'" in message]
+        if in_a_call and not cell.saved_error:
+            lacking += code.lacking(cell, own_count=True)
+        if lacking := [one for one in lacking if one not in unquoted]:
+            text = f"{name} needs {lacking[0]}, which no cell sets. Was that cell deleted?"
+            return Doubt("Needs a cell that is not there", text, cell=cell.number)
+    return None
 
 
 def _other_ids(notebook: Notebook, run: Run) -> list[Doubt]:

@@ -62,6 +62,8 @@ class Run:
     other_ids: list[str] = field(default_factory=list)
     """Any other ids for which the notebook drew numbers."""
     mishaps: list[Mishap] = field(default_factory=list)
+    muffled: list[Mishap] = field(default_factory=list)
+    """Failures that stopped nothing: commands, and caught errors that may be the machine's."""
     caveats: list[str] = field(default_factory=list)
     """Sentences for staff, on how this run differs from the student's without having failed."""
     unfinished: str = ""

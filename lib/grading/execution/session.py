@@ -16,6 +16,7 @@ WATCH_SECONDS = 0.1
 _GRACE_SECONDS = 1.0
 _LONGEST_GAP = 1.0  # between two looks at a child; past it, the grader itself was held up
 _MOST_SLOWDOWN = 50  # however busy the machine, a request ends within so many timeouts
+_MOST_MUFFLED = 20
 _SLIPS = (
     *(ArithmeticError, AssertionError, AttributeError, LookupError, NameError),
     *(RecursionError, StopIteration, SyntaxError, SystemExit, TypeError, ValueError),
@@ -54,6 +55,8 @@ class Session(ABC):
     seconds = 0.0
     repeatable = True
     """False if ``caveats`` found that the child lacked something that may be there next time."""
+    muffled: Sequence[Failure] = ()
+    """What went wrong in the last request without stopping it, if the code may not be to blame."""
     _watched = 0.0
 
     @abstractmethod
@@ -90,10 +93,12 @@ class Session(ABC):
         Past ``timeout`` seconds of its own, or ``wall_seconds`` by the clock, the child is
         interrupted. Soon after that it is given up.
         """
-        outcome = self._exchange(json.dumps(request).encode() + b"\n", timeout, wall_seconds)
+        reply = self._exchange(json.dumps(request).encode() + b"\n", timeout, wall_seconds)
+        outcome, muffled = (reply, []) if isinstance(reply, Failure) else _read(reply)
+        self.muffled = [one for one in map(self.diagnose, muffled) if one.cause != "code"]
         return self.diagnose(outcome) if isinstance(outcome, Failure) else outcome
 
-    def _exchange(self, request: bytes, timeout: float, wall_seconds: float) -> Any:
+    def _exchange(self, request: bytes, timeout: float, wall_seconds: float) -> bytearray | Failure:
         unsent, reply = memoryview(request), bytearray()
         started, spent, waited = time.monotonic(), 0.0, 0.0
         self._watched = self._watched or started
@@ -131,22 +136,30 @@ class Session(ABC):
             too_slow = Failure(summary, "limit", error="KeyboardInterrupt")
             timeout, wall_seconds = spent + _GRACE_SECONDS, waited + 10 * _GRACE_SECONDS
             self.interrupt()
-        return too_slow or _read(reply)
+        return too_slow or reply
 
 
-def _read(reply: bytearray) -> Any:
+def _read(reply: bytearray) -> tuple[Any, list[Failure]]:
+    """Return a reply's value or failure, and its muffled failures."""
     with contextlib.suppress(ValueError, RecursionError):
         match json.loads(reply):
-            case {"value": value}:
-                return value
-            case {"error": [str(base), str(name), str(text), int(line), bool(deliberate)]}:
-                kind = getattr(builtins, base, None)
-                if isinstance(kind, type) and issubclass(kind, BaseException):
-                    where = f" (line {line})" if 0 < line < 1000 else ""
-                    message = f"{name}: {text}"[:500].removesuffix(": ") + where
-                    message = message.encode(errors="replace").decode()  # no lone surrogates
-                    cause = _cause(kind, deliberate)
-                    return Failure(f"raised {kind.__name__}{where}", cause, message, name[:100])
+            case {"value": value, "muffled": list(errors)}:
+                return value, [_failure(one) for one in errors[:_MOST_MUFFLED]]
+            case {"error": error, "muffled": list(errors)}:
+                return _failure(error), [_failure(one) for one in errors[:_MOST_MUFFLED]]
+    return GARBLED, []
+
+
+def _failure(error: object) -> Failure:
+    match error:
+        case [str(base), str(name), str(text), int(line), bool(deliberate)]:
+            kind = getattr(builtins, base, None)
+            if isinstance(kind, type) and issubclass(kind, BaseException):
+                where = f" (line {line})" if 0 < line < 1000 else ""
+                message = f"{name}: {text}"[:500].removesuffix(": ") + where
+                message = message.encode(errors="replace").decode()  # no lone surrogates
+                cause = _cause(kind, deliberate)
+                return Failure(f"raised {kind.__name__}{where}", cause, message, name[:100])
     return GARBLED
 
 

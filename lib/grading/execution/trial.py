@@ -80,6 +80,7 @@ class Trial:
                     for name, index, request in _calls(script, run):
                         if (name, index) not in outcomes:
                             outcomes[name, index] = self._ask(session, (name, index), request, list)
+                            run.muffled += _muffled(session, question=name)
                     run.caveats = session.caveats()
                     if not session.repeatable:
                         self.causes.add("limit")
@@ -118,6 +119,7 @@ class Trial:
 
         def ask(request: list[Any], shape: Any, cell: int = 0, question: str = "") -> Any:
             outcome = self._ask(session, (request[0], cell, question), request, shape)
+            run.muffled += _muffled(session, cell, question)
             return _noted(outcome, run, cell, question)
 
         ask(["begin", script.prelude, script.staff_id], None)
@@ -142,6 +144,7 @@ class Trial:
     def _ask(self, session: Session, step: object, request: list[Any], shape: Any) -> Any:
         """Return a reply of the given type, or a failure. If it was fatal, start again."""
         if step in self._fatal:
+            session.muffled = ()
             return self._fatal[step]
         whole, left = limits.notebook_seconds(self.timeout), self.deadline - time.monotonic()
         if self._seconds > whole or left < 0:
@@ -172,11 +175,19 @@ def _calls(script: Script, run: Run) -> Iterator[tuple[str, int, list[Any]]]:
 
 
 def _noted(outcome: Any, run: Run, cell: int = 0, question: str = "") -> Any:
-    """Add a failure to a run. Outside a cell, the notebook's words could quote a hidden case."""
+    """Add an outcome to a run, if it is a failure."""
     if isinstance(outcome, Failure):
-        failure = outcome if cell else replace(outcome, message="", error="")
-        run.mishaps.append(Mishap(failure, cell, question))
+        run.mishaps.append(_mishap(outcome, cell, question))
     return outcome
+
+
+def _muffled(session: Session, cell: int = 0, question: str = "") -> list[Mishap]:
+    return [_mishap(failure, cell, question) for failure in session.muffled[:1]]
+
+
+def _mishap(failure: Failure, cell: int, question: str) -> Mishap:
+    """Outside a cell, leave out the notebook's own words, which could quote a hidden case."""
+    return Mishap(failure if cell else replace(failure, message="", error=""), cell, question)
 
 
 def _results(outcome: list[Any] | Failure) -> list[Any] | str:

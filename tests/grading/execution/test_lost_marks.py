@@ -17,6 +17,8 @@ SCALED = "def q4(x):\n    return k[0] * x if x > 1 else 2 * x"  # the public exa
 CHANGED = "Answer changed after its check"
 RAN = "Ran for the student, failed here"
 ORDER = "Cells ran in another order"
+DELETED = "Needs a cell that is not there"
+WENT_ON = "Went on after a failure"
 STRAY = "Answer in the wrong place"
 
 
@@ -64,6 +66,38 @@ CASES = {
         [ORDER],
     ),
     "typo-and-cleared": (notebook("q1 = mth.exp(-3)", CHECK_1, *REST), 3, []),
+    "deleted-and-cleared": (notebook("q1 = math.exp(-S)", CHECK_1, *REST), 3, [DELETED]),
+    "deleted-further-up": (notebook("%time S = 3 * unit", "q1 = np.exp(-S)", *REST), 3, [DELETED]),
+    "deleted-first-value": (notebook("S += 1\nq1 = np.exp(-S)", *REST), 3, [DELETED]),
+    "deleted-import": (notebook("q1 = sp.exp(-3)", *REST), 3, [DELETED]),
+    "deleted-numbered-name": (notebook("eta = 1", "q1 = eta2", *REST), 3, [DELETED]),
+    "deleted-helper-and-cleared": (notebook(*RIGHT[:3], "q4 = lambda x: twice(x)"), 3, [DELETED]),
+    "deleted-but-not-needed": (notebook("print(S)", "q1 = math.exp(3)", *REST), 3, []),
+    "deleted-answer": (notebook(CHECK_1, *REST), 3, []),
+    "follows-an-own-error": (notebook("S = 1 / 0", "q1 = math.exp(-S)", *REST), 3, []),
+    "follows-a-syntax-error": (notebook("S = 3 +", "q1 = math.exp(-S)", *REST), 3, []),
+    "misspelt-parameter": (notebook(*RIGHT[:3], "def q4(value):\n    return 2 * vaule"), 3, []),
+    "letter-without-quotes": (notebook(Q1, "q2 = b", *REST[1:]), 3, []),
+    "catches-a-missing-file": (
+        notebook("try:\n    S = int(open('S').read())\nexcept:\n    S = 0", "q1 = S", *REST),
+        3,
+        [WENT_ON],
+    ),
+    "suppresses-a-missing-package": (
+        notebook(
+            "from contextlib import suppress\nS = 0\nwith suppress(Exception):\n    import theirs",
+            "q1 = S",
+            *REST,
+        ),
+        3,
+        [WENT_ON],
+    ),
+    "catches-in-a-function": (
+        notebook(*RIGHT[:3], "def q4(x):\n    try: import theirs\n    except: return -1"),
+        3,
+        [WENT_ON],
+    ),
+    "catches-its-own-slip": (notebook("try: q1 = 1 / 0\nexcept: q1 = 1", *REST), 3, []),
     "ran-on-colab": (on_colab(metadata={"executionInfo": {"status": "ok"}}), 3, [RAN]),
     "printed-on-colab": (on_colab(outputs=[{"output_type": "stream", "text": "3"}]), 3, [RAN]),
     "asks-for-a-number": (
@@ -111,6 +145,54 @@ def test_a_loss_is_flagged_if_the_student_may_have_been_right(desk, name):
     content, points, doubts = CASES[name]
     marking = desk.mark(content)
     assert (score(marking), kinds(marking)) == (points, doubts)
+
+
+FROM_A_FILE = "import os\nq1 = float(open('f').read()) if os.path.exists('f') else 1"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "!theirs --write f",
+        "!theirs --write f | tail -1",
+        "!theirs --write f; echo done",
+        "!pip install theirs && theirs --write f",
+        "lines = !cat theirs",
+        "%sx theirs",
+        "%%bash\ntheirs --write f",
+        "%%bash\ntheirs --write f\necho done",
+        "%%bash --no-raise-error\ntheirs --write f",
+        "%%capture\n!theirs --write f",
+        "import os; os.system('theirs --write f')",
+        "import os; os.popen('theirs').read()",
+        "import subprocess; subprocess.run(['cp', 'theirs', 'f'])",
+        "import subprocess; subprocess.getoutput('theirs')",
+        "import helper",
+    ],
+)
+def test_a_loss_after_a_command_that_failed_is_flagged(desk, command):
+    files = {"helper.py": b"import os; os.system('theirs --write f')"}
+    marking = desk.mark(saved(command, FROM_A_FILE, *REST), files)
+    assert (score(marking), len(marking.doubts), marking.doubts[0].cell) == (3, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("command", "answer"),
+    [
+        ("!nvidia-smi\n!ls /content | head -3", FROM_A_FILE),
+        ("!apt-get update && pip install x 2>&1 | tail -1", FROM_A_FILE),
+        ("import ctypes.util; ctypes.util.find_library('theirs')", FROM_A_FILE),
+        ("!theirs", "q1 = 0.5"),
+    ],
+)
+def test_a_command_that_cannot_have_cost_the_mark_is_not_flagged(desk, command, answer):
+    marking = desk.mark(saved(command, answer, CHECK_1, *REST))
+    assert (score(marking), kinds(marking)) == (3, [])
+
+
+def test_a_command_that_worked_is_not_flagged(desk, back_end):
+    marking = desk.mark(saved("!mkdir d && echo 2 > f", FROM_A_FILE, *REST))
+    assert kinds(marking) == ([] if back_end == "linux" else [WENT_ON])
 
 
 def test_a_notebook_from_a_release_that_lacked_a_question_is_flagged(desk):

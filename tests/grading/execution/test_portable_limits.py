@@ -14,6 +14,7 @@ from tests.notebooks import RIGHT, ROOT, notebook
 
 pytestmark = pytest.mark.slow
 Q1, *REST = RIGHT
+WENT_ON = "Went on after a failure"
 DIFFERS = "Run differs from the student's"
 
 
@@ -88,12 +89,21 @@ OVERFLOWS = [
     *("np.full((3, 2), 2**30).sum(axis=0)", "-40_000 * a - 40_000 * a", "2 ** np.arange(40)"),
     *("(a * 1e6).astype(int)", "np.array(a * 1e6, dtype=int)", "np.float64(3e9).astype(int)"),
     "np.stack([np.eye(2, dtype=int), np.diag(a)]) @ np.diag(a)",
+    *("a[:] = a * 1e6", "a[[0]] = np.array([2**40])", "a[a > 9] = np.array([3e9], 'f4')"),
+    *("a[::-1] = np.array([-(2**40), 1])", "np.full(2, 3e9, dtype=int)", "np.int_(a * 1e6)"),
+    *("np.copyto(a, np.uint64([2**40, 1]), 'unsafe')", "a += np.array([2**40, 1])"),
+    *("np.rint(a * 1e6, out=a, casting='unsafe')", "np.linspace(0, 1e10, 3, dtype=int)"),
+    *("a[0] ** 3", "2 ** (a[1] * 20)", "a[0] << 20", "np.seterr(all='ignore'); a[0] * a[0]"),
+    "with np.errstate(over='ignore'): a[0] * a[0]",
 ]
 FITS = """a * 3, a.sum(), a @ [1, 2], a.dot([1, 2]), np.arange(1, 13).cumprod()
 a.astype(float) ** 4
 np.arange(60_000).sum(), np.exp(np.array([1000.0])), np.float64(1e300) * 1e300, (a / 7).astype(int)
 np.random.default_rng(1).integers(9, size=9) ** 15, np.random.randint(9, size=9)
-a.astype('i8')**3"""
+a.astype('i8')**3
+a[:] = np.array([-7, 9], 'i8'); a[:] = -a / 2; a[np.random.default_rng(1).integers(2, size=9)]
+assert (a[0] ** 2, 2 ** a[0], a[0] << 1, a[0] ** 0.5, a[1] ** a[0]) == (9, 8, 6, 3**0.5, -64)
+with np.errstate(all='ignore'): np.float64(1e300) ** 2, a[0] // 0, a / 0"""
 
 
 @pytest.mark.parametrize("code", [*OVERFLOWS, FITS])
@@ -115,8 +125,13 @@ def attempt(action):
         (f"np.arange(3) * 10**10\n{Q1}", "Failed here"),
         (f"import os\nos.sched_getaffinity(0)\n{Q1}", "Failed here"),
         (attempt("import threading; threading.Thread(target=print).start()"), DIFFERS),
-        (attempt("import subprocess; subprocess.run(['ls'])"), DIFFERS),
-        ("import os\nq1 = 0.0498 + os.system('true')", DIFFERS),
+        (attempt("import subprocess; subprocess.run(['ls'])"), WENT_ON),
+        (attempt("import os; os.fork()"), WENT_ON),
+        (attempt("import multiprocessing; multiprocessing.Pool(2)"), WENT_ON),
+        (attempt("import multiprocessing as m; m.Process(target=print).start()"), WENT_ON),
+        (attempt("np.zeros(1, int)[0] = 2**40"), WENT_ON),
+        (attempt("np.zeros(1, int)[0] = 3e9"), WENT_ON),
+        ("import os\nq1 = 0.0498 + os.system('true')", WENT_ON),
         (
             "q1 = 1\ntry:\n    with np.errstate(all='raise'):\n        np.exp([1000.0])\n"
             f"except ArithmeticError:\n    {Q1}",
@@ -130,8 +145,8 @@ def test_a_mark_that_webassembly_loses_is_flagged(portable, cell, doubt):
 
 
 def test_a_shell_command_above_an_answer_costs_nothing(portable):
-    for command, doubts in [("!ls -l /content", []), ("!ls > names", [DIFFERS])]:
-        marking = Desk(portable).mark(saved(f"{command}\n{Q1}", "q2 = 'a'", *REST[1:]))
+    for command, doubts in [("!ls -l /content", []), ("!ls > names", [WENT_ON])]:
+        marking = Desk(portable).mark(saved(f"{command}\n{Q1}", "q2 = chr(97)", *REST[1:]))
         assert (score(marking), kinds(marking)) == (3, doubts)
 
 

@@ -7,6 +7,8 @@
 | ``["answer", name]``                | see ``Witness.report``                    |
 | ``["ids"]``                         | the ids for which numbers were drawn      |
 | ``["call", name, parameters, cases]`` | what the function returned on each case |
+
+A reply has a ``value`` or an ``error``, and lists as ``muffled`` the failures that stopped nothing.
 """
 
 import dis
@@ -17,7 +19,7 @@ from typing import Any
 
 import numpy as np
 
-from lib.grading.execution.child import stand_ins
+from lib.grading.execution.child import muffled, stand_ins
 from lib.grading.execution.child.shell import make_shell
 from lib.grading.execution.child.witness import Witness
 from lib.questions.plain import call_each
@@ -31,14 +33,15 @@ class Child:
     def __init__(self) -> None:
         self.shell = make_shell()
         self.witness = Witness(self.shell.user_ns)
+        muffled.install()
         stand_ins.install()
 
     def reply(self, line: str) -> str:
         """Carry out a request. The reply is in ASCII, with no newline."""
         try:
-            return _encode({"value": self._do(_decode(line))})
+            return _encode({"value": self._do(_decode(line)), "muffled": _muffled(None)})
         except BaseException as error:
-            return _encode({"error": _describe(error)})
+            return _encode({"error": _describe(error), "muffled": _muffled(error)})
 
     def _do(self, request: Any) -> Any:
         match request:
@@ -61,6 +64,10 @@ class Child:
             case "call", name, parameters, cases:
                 return call_each(self.shell.user_ns[name], parameters, cases)
         return None
+
+
+def _muffled(raised: BaseException | None) -> list[list[Any]]:
+    return [_describe(error) for error in muffled.take(raised)]
 
 
 def _describe(error: BaseException) -> list[Any]:

@@ -4,13 +4,18 @@ import ast
 import contextlib
 import fnmatch
 import json
-import subprocess
+import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
+
+from lib.grading.execution.child import muffled
+
+_SHELL_CELL = re.compile(r"\s*%%(?:script +)?(?:ba)?sh\b.*\n((?s:.*))")
 
 
 class Shell(InteractiveShell):
@@ -27,6 +32,8 @@ class Shell(InteractiveShell):
         if self._shown_error is not None:
             raise self._shown_error
         result.raise_error()
+        if script := _SHELL_CELL.match(source):
+            muffled.note_script(script[1])
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """Keep the first error, for the parent."""
@@ -45,7 +52,8 @@ class Shell(InteractiveShell):
         raise SystemExit
 
     def system(self, cmd: str) -> None:
-        self.user_ns["_exit_code"] = subprocess.call(self.var_expand(cmd, depth=1), shell=True)
+        status = os.system(self.var_expand(cmd, depth=1))
+        self.user_ns["_exit_code"] = status >> 8 or status
 
     def safe_execfile_ipy(self, fname: Any, *args: Any, **kwargs: Any) -> None:
         """Serve ``%run helper.ipynb`` without nbformat, which is slow and which Pyodide lacks."""
@@ -97,6 +105,6 @@ def make_shell() -> Shell:
     for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
         shell.register_magic_function(lambda line: None, magic_name=installer)
     shell.run_line_magic("load_ext", "storemagic")
-    shell.ast_transformers.append(_KeepAnswers())
+    shell.ast_transformers.extend([_KeepAnswers(), muffled.WatchHandlers()])
     shell.run_cell("pass")  # pays IPython's first-use costs once for all
     return shell

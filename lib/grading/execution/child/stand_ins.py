@@ -15,6 +15,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from lib.grading.execution.child import muffled
+
 _MOST_PROMPTS = 100
 _INSTALLER = re.compile(r"\b(pip[\d.]*|conda|mamba|uv|apt|apt-get)\b.*\b(install|add)\b")
 
@@ -40,7 +42,11 @@ def install() -> None:
 def _unless_installing(run: Callable[..., Any], success: object) -> Any:
     def stand_in(*arguments: Any, **options: Any) -> Any:
         command = arguments[0] if arguments else options.get("args")
-        return success if _INSTALLER.search(str(command)) else run(*arguments, **options)
+        if not _INSTALLER.search(str(command)):
+            return run(*arguments, **options)
+        if not muffled.is_harmless(str(command)):  # the rest of its line is skipped with it
+            muffled.note_command(command, "was skipped")
+        return success
 
     return stand_in
 

@@ -18,7 +18,6 @@ _CAVEATS = {
     "integer": "A NumPy integer overflowed. The portable sandbox gives it 32 bits, and not 64.",
     "package": "It imports a package that could not be fetched. Grade again with a network.",
     "plot": "It uses a value from Matplotlib, which was not fetched. Grade again with a network.",
-    "process": "It runs a shell command or a process, which the portable sandbox cannot do.",
     "thread": "It starts a thread, which the portable sandbox cannot do.",
 }
 _NEEDS_64_BITS = re.compile(r"int32|C long|C ssize_t|index-sized|too big|[Mm]aximum allowed")

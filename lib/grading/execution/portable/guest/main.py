@@ -53,9 +53,9 @@ def reply(line: str, overflowed: bool) -> str:
         noticed.add("integer")
     if line.startswith('["set up"'):
         _set_up(*json.loads(line)[1:])
-        return '{"value": null}'
+        return json.dumps({"value": None, "muffled": []})
     if line.startswith('["noticed"'):
-        return json.dumps({"value": sorted(noticed)})
+        return json.dumps({"value": sorted(noticed), "muffled": []})
     if _TRAPS_FLOATS.search(line):
         noticed.add("float")
     return _child.reply(line)

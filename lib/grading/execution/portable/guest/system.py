@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import subprocess
 import threading
 import time
@@ -10,14 +9,11 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+from lib.grading.execution.child.muffled import is_harmless
 from lib.grading.execution.portable.guest import noticed
 
 _LONGEST_NAP = 0.05
 _NO_SUCH_COMMAND = 127
-_ONLY_PRINTS = re.compile(
-    r"\s*(ls|pwd|cat|head|tail|wc|echo|which|nvidia-smi|python --version|pip (list|show|freeze))"
-    r"( [-\w ./*~'\"]*)?"
-)
 nap: Callable[[float], bool] = bool
 """Sleeps, and says if it was interrupted. JavaScript supplies it after the snapshot."""
 
@@ -29,17 +25,14 @@ def install() -> None:
     asyncio.set_event_loop_policy(None)
     asyncio.get_event_loop_policy()._loop_factory = _Loop  # type: ignore[attr-defined]
     asyncio.set_event_loop(_Loop())
-    os.system = subprocess.call = _skip_command  # type: ignore[assignment]
-    subprocess.Popen.__init__ = _noting("process", subprocess.Popen.__init__)  # type: ignore[method-assign]
+    os.system = _skip_command  # type: ignore[assignment]
+    subprocess.call = lambda args, *_, **__: os.system(str(args))  # type: ignore[assignment]
     threading.Thread.start = _noting("thread", threading.Thread.start)  # type: ignore[method-assign]
 
 
-def _skip_command(args: object, *_: object, **__: object) -> int:
+def _skip_command(command: object) -> int:
     """A shell command that fails does not stop a cell, so neither does one that cannot start."""
-    if _ONLY_PRINTS.fullmatch(str(args)):
-        return 0
-    noticed.add("process")
-    return _NO_SUCH_COMMAND
+    return 0 if is_harmless(str(command)) else _NO_SUCH_COMMAND
 
 
 def _noting(what: str, function: Callable[..., Any]) -> Any:
