@@ -16,12 +16,12 @@ from typing import Any
 
 _MOST = 20
 _HOOK = "__note_failure__"
-_INSTALLS = r"\b(pip[\d.]*|conda|mamba|uv|apt|apt-get)\b.*\b(install|add|update)\b"
+INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|uv|apt|apt-get)\b.*\b(install|add|update)\b")
 _ONLY_PRINTS = (
     r"(ls|pwd|cat|head|tail|wc|echo|grep|which|whoami|date|df|du|free|lscpu|uname|nvidia-smi"
     r"|\S+ --version|pip3? (list|show|freeze))( [^>`]*)?"
 )
-_HARMLESS = re.compile(rf"|#.*|.*{_INSTALLS}.*|{_ONLY_PRINTS}")
+_HARMLESS = re.compile(rf"|#.*|.*{INSTALLS.pattern}.*|{_ONLY_PRINTS}")
 _COMMAND = re.compile(r"""(?:"[^"]*"|'[^']*'|>&|&>|\\\n|[^;|&\n])+""")
 _UNCHECKED = re.compile(r"""(?:"[^"]*"|'[^']*'|\\\n|[^;|\n])+""")  # "&&" passes a failure on
 _GO_BETWEENS = {"IPython", "asyncio", "lib", "os", "subprocess", "threading"}

@@ -4,8 +4,8 @@ import ast
 import contextlib
 import fnmatch
 import json
-import os
 import re
+import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -52,8 +52,7 @@ class Shell(InteractiveShell):
         raise SystemExit
 
     def system(self, cmd: str) -> None:
-        status = os.system(self.var_expand(cmd, depth=1))
-        self.user_ns["_exit_code"] = status >> 8 or status
+        self.user_ns["_exit_code"] = subprocess.call(self.var_expand(cmd, depth=1), shell=True)
 
     def safe_execfile_ipy(self, fname: Any, *args: Any, **kwargs: Any) -> None:
         """Serve ``%run helper.ipynb`` without nbformat, which is slow and which Pyodide lacks."""

@@ -18,7 +18,6 @@ from typing import Any
 from lib.grading.execution.child import muffled
 
 _MOST_PROMPTS = 100
-_INSTALLER = re.compile(r"\b(pip[\d.]*|conda|mamba|uv|apt|apt-get)\b.*\b(install|add)\b")
 
 
 def install() -> None:
@@ -42,7 +41,7 @@ def install() -> None:
 def _unless_installing(run: Callable[..., Any], success: object) -> Any:
     def stand_in(*arguments: Any, **options: Any) -> Any:
         command = arguments[0] if arguments else options.get("args")
-        if not _INSTALLER.search(str(command)):
+        if not muffled.INSTALLS.search(str(command)):
             return run(*arguments, **options)
         if not muffled.is_harmless(str(command)):  # the rest of its line is skipped with it
             muffled.note_command(command, "was skipped")

@@ -25,8 +25,8 @@ def install() -> None:
     asyncio.set_event_loop_policy(None)
     asyncio.get_event_loop_policy()._loop_factory = _Loop  # type: ignore[attr-defined]
     asyncio.set_event_loop(_Loop())
-    os.system = _skip_command  # type: ignore[assignment]
-    subprocess.call = lambda args, *_, **__: os.system(str(args))  # type: ignore[assignment]
+    os.system = _skip_command
+    subprocess.call = lambda args, *_, **__: os.system(str(args))
     threading.Thread.start = _noting("thread", threading.Thread.start)  # type: ignore[method-assign]
 
 
