@@ -6,7 +6,6 @@ grader goes, however it goes, the servers end every child and empty their folder
 """
 
 import contextlib
-import ctypes
 import gc
 import importlib
 import io
@@ -24,12 +23,12 @@ from lib.grading.execution.linux import stand_ins
 from lib.grading.execution.linux.guards import Guards, Isolation
 from lib.grading.execution.linux.shared import REQUEST_SIZE, remove
 
-_DIE_WITH_PARENT, _ADOPT_ORPHANS = 1, 36
+_ADOPT_ORPHANS = 36
 
 
 def serve(control: socket.socket, guards: Guards, child: Child) -> None:
     """Serve requests to start a child, to end one, and to start a server, until the grader goes."""
-    _prctl(_ADOPT_ORPHANS, 1)
+    guards.set_process_option(_ADOPT_ORPHANS, 1)
     guards.note_memory_in_use()
     gc.freeze()  # a child's collector would otherwise copy every page
     children: set[int] = set()
@@ -85,7 +84,6 @@ def _serve_notebook(channel: socket.socket, scratch: str, guards: Guards, child:
     except Exception as error:
         channel.sendall(f"{error}\n".encode())
         return
-    _prctl(_DIE_WITH_PARENT, signal.SIGKILL)
     channel.sendall(b"\n")
     gc.enable()
     pid = os.getpid()
@@ -115,11 +113,6 @@ def _end(pid: int) -> None:
     with contextlib.suppress(ChildProcessError):
         while True:
             os.waitpid(-pid, 0)
-
-
-def _prctl(option: int, value: int) -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
 def main(handle: str, isolation: str, memory: str) -> None:
