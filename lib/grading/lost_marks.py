@@ -114,7 +114,7 @@ def _muffled(losses: list[Loss], run: Run, code: Dependence) -> list[Doubt]:
 def _deleted_cell(loss: Loss, run: Run, code: Dependence) -> Doubt | None:
     """Find a name that an answer needed and no cell sets, unless the student saw that error."""
     name = loss.question.name
-    errors = [m for m in run.mishaps if m.failure.summary.startswith("raised NameError")]
+    errors = [mishap for mishap in run.mishaps if mishap.failure.builtin == "NameError"]
     if not errors:
         return None
     messages = {mishap.cell: mishap.failure.message for mishap in errors}

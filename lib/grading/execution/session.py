@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import json
 import math
+import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -20,6 +21,11 @@ _MOST_MUFFLED = 20
 _SLIPS = (
     *(ArithmeticError, AssertionError, AttributeError, LookupError, NameError),
     *(RecursionError, StopIteration, SyntaxError, SystemExit, TypeError, ValueError),
+)
+# These look like slips, but are right in the Python or the NumPy that a student may have had.
+_OTHER_VERSION = re.compile(
+    r"SyntaxError: f-string|AttributeError: .*was removed in"
+    r"|AttributeError: module 'numpy' has no attribute '(trapz|in1d|row_stack)'"
 )
 
 Cause = Literal["code", "machine", "limit", "crowding"]
@@ -40,6 +46,8 @@ class Failure:
     message: str = ""
     error: str = ""
     fatal: bool = False
+    builtin: str = ""
+    """The nearest built-in type of the exception, which cannot quote a hidden case."""
 
 
 ENDED = Failure("ended Python", "machine", fatal=True)
@@ -158,8 +166,9 @@ def _failure(error: object) -> Failure:
                 where = f" (line {line})" if 0 < line < 1000 else ""
                 message = f"{name}: {text}"[:500].removesuffix(": ") + where
                 message = message.encode(errors="replace").decode()  # no lone surrogates
-                cause = _cause(kind, deliberate)
-                return Failure(f"raised {kind.__name__}{where}", cause, message, name[:100])
+                cause = "machine" if _OTHER_VERSION.match(message) else _cause(kind, deliberate)
+                summary = f"raised {kind.__name__}{where}"
+                return Failure(summary, cause, message, name[:100], builtin=kind.__name__)
     return GARBLED
 
 

@@ -86,10 +86,8 @@ class DenoSession(Session):
         with contextlib.suppress(psutil.Error):
             self._processor_time = sum(self._usage.cpu_times()[:2])
         worked = min(elapsed, self._processor_time - before)
-        self._stretch, self._work_in_stretch = (
-            self._stretch + elapsed,
-            self._work_in_stretch + worked,
-        )
+        self._stretch += elapsed
+        self._work_in_stretch += worked
         if self._stretch < _STRETCH_SECONDS:
             return worked
         slept = self._stretch if self._work_in_stretch < _LEAST_SHARE * self._stretch else 0
@@ -113,9 +111,7 @@ class DenoSession(Session):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 if self.process.wait(_ASIDE_SECONDS) == 0:  # the notebook itself called exit
                     return replace(failure, cause="code")
-        if failure.summary.startswith(
-            "raised MemoryError"
-        ):  # what it holds must not starve the rest
+        if failure.builtin == "MemoryError":  # what it holds must not starve the rest
             return replace(failure, fatal=True)
         if _NEEDS_64_BITS.search(failure.message) or _NEEDS_A_SYSTEM.search(failure.message):
             return replace(failure, cause="machine")
