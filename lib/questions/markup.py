@@ -13,6 +13,8 @@ _LONG = 30
 _BREAKS = {"=", "≤", "≥", "&lt;", "&gt;", "≈", "+", ","}
 # Chromium draws the bracket of \bigr)^2 small and too low, unless it is in a row of its own.
 _SIZED_BRACKET_WITH_SCRIPT = re.compile(r"(<msu[bp]\w*>)(<mo [^>]*minsize[^>]*>[^<]*</mo>)")
+# Chromium and WebKit stretch \widehat to twice the width of a single letter.
+_WIDE_HAT_ON_A_LETTER = re.compile(r'(<mover accent="true"><mi>.</mi>)<mo stretchy="true">\u0302')
 
 
 def mathml(latex: str, display: bool, converter: LatexToMathML = _CONVERTER) -> str:
@@ -23,6 +25,7 @@ def mathml(latex: str, display: bool, converter: LatexToMathML = _CONVERTER) -> 
     """
     whole = converter.convert_with_local_state(latex, displaystyle=display)
     whole = _SIZED_BRACKET_WITH_SCRIPT.sub(r"\1<mrow>\2</mrow>", whole)
+    whole = _WIDE_HAT_ON_A_LETTER.sub(r'\1<mo stretchy="false">ˆ', whole)
     if display or len(latex) < _LONG:
         return whole
     pieces, nesting, brackets = [], 0, 0

@@ -19,7 +19,20 @@ _FONTS = {
 # No page spells these out: italic forms of identifiers, the root sign, and the style sheets' marks.
 _IMPLIED = {*range(0x1D434, 0x1D468), *range(0x1D6FC, 0x1D71C), *map(ord, "ℎ√□↓→")}
 # How much to enlarge each accent, so that a hat and a bar can be told apart at the size of text.
-_ACCENTS = {"ˆ": 1.3, "¯": 1.3, "˜": 1.25, "ˇ": 1.2, "˘": 1.2, "˙": 1, "¨": 1, "´": 1}
+_ACCENTS = {
+    "ˆ": 1.3,
+    "¯": 1.3,
+    "˜": 1.25,
+    "ˇ": 1.2,
+    "˘": 1.2,
+    "˙": 1,
+    "¨": 1,
+    "´": 1,
+    "`": 1,
+    "˚": 1,
+}
+# \vec and \dddot have no spacing form, so they are combining characters, which have no width.
+_COMBINING_ACCENTS = "\u20d7\u20db"
 # In thousandths of an em. The font's own smallest root sign hangs far below a small letter.
 _ROOT_WIDTH, _ROOT_HEIGHTS, _ROOT_CLEARANCE = 800, (900, 1300, 1900, 2600), 120
 
@@ -65,6 +78,11 @@ def _lower_accents(font: Any) -> None:
     for character, scale in _ACCENTS.items():
         name = font.getBestCmap()[ord(character)]
         _redraw(font, name, wider=scale, taller=scale, rise=-scale * font["glyf"][name].yMin)
+    for character in _COMBINING_ACCENTS:
+        name = font.getBestCmap()[ord(character)]
+        glyph = font["glyf"][name]
+        _redraw(font, name, wider=1, taller=1, rise=-glyph.yMin)
+        font["hmtx"][name] = 0, (glyph.xMin - glyph.xMax) // 2
 
 
 def _even_out_roots(font: Any) -> None:

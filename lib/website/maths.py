@@ -18,8 +18,8 @@ from lib.questions.markup import keep_punctuation, mathml
 _TAG = re.compile(r"\\tag(?P<bare>\*?)\s*(?P<label>\{(?:[^{}]|\{[^{}]*\})*\})")
 _ENVIRONMENT = re.compile(r"\\begin\{(\w+\*?)\}.*?\\end\{\1\}|\\substack\{.*\}", re.S)
 _NUMBERING = re.compile(r"\\(begin|end)\{(align|alignat|equation|gather|multline)(?=\})")
-# Chromium stretches an overline past what it covers, so the style sheet draws that line.
-_OVERLINE = '<mo stretchy="true">\u0332</mo></mover>', '<mspace class="overline"></mspace></mover>'
+# Chromium stretches an overline or underline past its formula, so the style sheet draws that line.
+_LINE = '<mo stretchy="true">\u0332</mo>', '<mspace class="line"></mspace>'
 _LINES_IN_A_CELL = 10_000  # MyST-NB gives a place in a notebook as one number, with a line too many
 
 
@@ -66,7 +66,7 @@ def _typeset(writer: HTML5Translator, node: nodes.Element, latex: str, display: 
         return ""
     if re.search(r"\\(eq)?ref\b", latex):
         _fail(writer, node, "Refer to a formula from the text, with {eq}`label`.")
-    return formula.replace(*_OVERLINE)
+    return formula.replace(*_LINE)
 
 
 @cache

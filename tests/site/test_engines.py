@@ -1,6 +1,7 @@
 """Every page in Chromium, Firefox and WebKit, at the widths of a phone and a desktop."""
 
 import io
+import shutil
 import time
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from PIL import Image
 
 from lib.questions.markup import mathml
+from lib.website.fonts import cut_fonts
 from tests.built_site import CHAPTERS, PAGES
 from tests.site import engines
 from tests.site.engines import DESKTOP, PHONE
@@ -108,14 +110,14 @@ def test_previews_slides_and_search_work(engine, site):
     for letter in "chord":
         engine.press("article [name=q]", letter)
     engine.click("article button")
-    wait_for(engine, "document.querySelector('#search-results mark')")
+    wait_for(engine, "location.search && document.querySelector('#search-results mark')")
 
 
 def ink(engine, site, latex):
     """Return where a formula at 100 pixels to the em has ink, as an array of rows."""
     engine.open(site / "book/glossary.html", 600)
     body = f'<div style="font-size: 100px; padding: .5em">{mathml(latex, display=False)}</div>'
-    engine.run(f"() => {{ document.body.innerHTML = `{body}`; document.body.offsetWidth; }}")
+    engine.run(f"() => {{ document.body.innerHTML = {body!r}; document.body.offsetWidth; }}")
     wait_for(engine, READY)
     picture = Image.open(io.BytesIO(engine.screenshot())).convert("L").crop((0, 0, 550, 400))
     return np.asarray(picture) < 128
@@ -125,9 +127,21 @@ def widest_gap(inked):
     return np.diff(np.flatnonzero(inked)).max() - 1
 
 
-@pytest.mark.parametrize("latex", [r"\hat f", r"\bar f", r"\bar t", r"\bar g", r"\tilde\psi"])
+@pytest.mark.parametrize(
+    "latex", [r"\hat f", r"\bar f", r"\bar t", r"\bar g", r"\tilde\psi", r"\widehat R"]
+)
 def test_an_accent_is_clear_of_its_letter_and_close_to_it(engine, site, latex):
     assert 3 <= widest_gap(ink(engine, site, latex).any(axis=1)) <= 22
+
+
+def test_accents_that_an_instructor_may_add_sit_on_their_letters(engine, site, tmp_path):
+    formulas = [r"\vec x", r"\grave a", r"\mathring a"]
+    shutil.copytree(site / "_static", tmp_path / "_static")
+    (tmp_path / "book").mkdir()
+    shutil.copy(site / "book/glossary.html", tmp_path / "book")
+    cut_fonts(tmp_path / "_static/fonts", mathml(" ".join(formulas), display=True))
+    for latex in formulas:
+        assert 3 <= widest_gap(ink(engine, tmp_path, latex).any(axis=1)) <= 22, latex
 
 
 @pytest.mark.parametrize("latex", [r"\sqrt{n}x", r"\sqrt{\dfrac{a}{b}}x"])
