@@ -206,6 +206,12 @@ def test_every_variant_of_every_drill_takes_its_key(visit, chapter):
         assert form.evaluate(outcomes, keys) == ["right"] * len(keys)
 
 
+def test_from_disk_the_front_page_claims_no_score_until_it_finds_an_answer(visit):
+    page = visit("book/index.html")
+    expect(page.locator(".from-disk")).to_be_visible()
+    assert all(text.endswith("questions") for text in page.locator(".tally").all_inner_texts())
+
+
 def test_the_front_page_shows_progress_and_leads_back_to_a_miss(visit, site):
     page = visit("book/exp-concavity.html")
     answer(checks(page, 1).locator("[data-name=q1]"), "exp(-3)")
