@@ -8,7 +8,7 @@ LEAF_THROUGH = """() => {
     const article = document.querySelector('article');
     const count = document.querySelector('#slide-bar .count');
     const unseen = new Set(article.querySelectorAll(
-        '.admonition :is(p, div.math), figure .rb-panels, .question'));
+        '.admonition :is(p, div.math), figure .rb-panels, figcaption, .question'));
     const overfull = [], crowded = [], sizes = [];
     for (let turns = Number(count.textContent.split('/')[1]); turns; turns--) {
         for (const part of unseen) if (part.checkVisibility()) unseen.delete(part);
@@ -39,6 +39,7 @@ def test_slides_start_where_the_reader_is_and_take_a_proof_step_by_step(visit):
     page = visit("book/exp-concavity.html#thm-aggregation", 1280, 720)
     page.keyboard.press("s")
     expect(page.locator("#thm-aggregation")).to_be_visible()
+    expect(page.locator("#thm-aggregation + p")).to_be_visible()
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Space")
     expect(page.locator("#slide-bar")).to_contain_text("Proof of Theorem 1.2, part 2 of")
@@ -61,6 +62,14 @@ def test_short_steps_of_a_proof_stay_on_the_screen(visit):
     assert added.startswith("Our loss.")
 
 
+def test_a_chosen_paragraph_shares_the_slide_of_the_box_that_uses_its_symbols(visit):
+    page = visit("book/exp-concavity.html#lem-one-round", 1280, 720)
+    page.keyboard.press("s")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("article p:visible").first).to_contain_text("We predict the average score")
+    expect(page.locator("article .definition:visible")).to_contain_text("Mix loss")
+
+
 def test_on_a_slide_a_control_keeps_its_keys_and_a_remote_still_turns(visit):
     page = visit("book/exp-concavity.html#figure-1", 1280, 720)
     page.keyboard.press("s")
@@ -68,7 +77,8 @@ def test_on_a_slide_a_control_keeps_its_keys_and_a_remote_still_turns(visit):
     slider.press("End")
     expect(page.locator(".rb-readout:visible")).to_contain_text("is above")
     slider.press("PageDown")
-    expect(page.locator("#figure-1")).to_be_hidden()
+    expect(page.locator("#figure-1 .rb-panels")).to_be_hidden()
+    expect(page.locator("#figure-1 .rb-try")).to_be_visible()
 
 
 def test_typing_an_s_in_an_answer_starts_no_slides(visit):

@@ -14,8 +14,15 @@
 
   /** Whether a block carries on the sentence before it, as a formula or a "where" does. */
   const continues = (block) =>
-    block.matches("div.math, ul, ol") ||
+    block.matches("div.math, ul, ol, table") ||
     (block.firstChild?.nodeType === Node.TEXT_NODE && /^\p{Ll}/u.test(block.textContent));
+
+  /** Whether the author has put <!-- slide --> before a block. */
+  const isChosen = (block) => {
+    let before = block.previousSibling;
+    while (before instanceof Text) before = before.previousSibling;
+    return before instanceof Comment && before.data.trim() === "slide";
+  };
 
   const startsInBold = ([block]) => {
     const lead = block.querySelector(":scope > strong")?.textContent;
@@ -64,15 +71,41 @@
       reveal([...frame, ...page.flat(), ...paragraph]);
       return fitsAt(SMALLEST_UNCUT);
     });
-    let blocks = [];
-    return pages.map((page, at) => {
-      // A proof's earlier steps stay on the screen for as long as there is room.
-      reveal([...frame, ...blocks, ...page.flat()]);
-      blocks = isProof && fitsAt(1) ? [...blocks, ...page.flat()] : page.flat();
+    const partsOf = (first, last) => [...frame, ...pages.slice(first, last + 1).flat(2)];
+    let first = 0;
+    return pages.map((_, at) => {
+      // As many of a proof's earlier steps stay on the screen as there is room for.
+      for (; first < at; first++) {
+        reveal(partsOf(first, at));
+        if (isProof && fitsAt(SIZES[1])) break;
+      }
       const part = pages.length > 1 ? `part ${at + 1} of ${pages.length}` : "";
       const proof = isProof && (statement ? `Proof of ${statement}` : "Proof");
-      return { parts: [...frame, ...blocks], note: [proof, part].filter(Boolean).join(", ") };
+      return { parts: partsOf(first, at), block: box, note: [proof, part].filter(Boolean).join(", ") };
     });
+  };
+
+  /** A live figure needs the whole screen, so its caption and what to try follow it. */
+  const liveSlides = (part, heading) => {
+    const caption = part.querySelector("figcaption");
+    const note = caption?.querySelector(".caption-number")?.textContent.trim().replace(/\.$/, "");
+    const parts = caption ? [part, caption] : [part];
+    return parts.map((shown) => ({ parts: [heading, shown], note }));
+  };
+
+  /** A chosen paragraph shares the slide of the box beside it, if there is room. */
+  const withProseBesideBoxes = (found) => {
+    const joins = (slide, run) => {
+      const before = run.at(-1);
+      const adjacent = slide.block && slide.block === before.block?.nextElementSibling;
+      if (!adjacent || run.length > 1 || before.isProse === slide.isProse) return false;
+      reveal([...before.parts, ...slide.parts]);
+      return fitsAt(SIZES[1]);
+    };
+    return runsOf(found, joins).map((run) => ({
+      parts: run.flatMap(({ parts }) => parts),
+      note: run.map(({ note }) => note).find(Boolean),
+    }));
   };
 
   const sectionSlides = (section) => {
@@ -88,11 +121,15 @@
         if (block.matches(".theorem, .lemma, .proposition, .corollary")) {
           statement = block.querySelector(".caption-number")?.textContent.trim();
         }
+      } else if (block.matches(".rb-figure")) {
+        found.push(...liveSlides(block, heading));
+      } else if (isChosen(block)) {
+        found.push({ parts: [heading, ...run], block: run.length > 1 ? null : block, isProse: true });
       } else if (run.some((part) => part.matches("div.math, table, figure"))) {
         found.push({ parts: [heading, ...run] });
       } else {
         const live = [...block.querySelectorAll("figure, .question")];
-        found.push(...live.map((part) => ({ parts: [heading, part] })));
+        found.push(...live.flatMap((part) => liveSlides(part, heading)));
       }
     }
     return found;
@@ -117,13 +154,13 @@
   /** Start at the first slide that the reader has not scrolled past. */
   const start = () => {
     const passed = new Set(
-      [...article.querySelectorAll("h1, p, div, ul, ol, table, figure, form")]
+      [...article.querySelectorAll("h1, p, div, ul, ol, table, figure, figcaption, form")]
         .filter((element) => element.getBoundingClientRect().bottom < 80),
     );
     style.media = "screen";
     bar.hidden = false;
     article.tabIndex = 0;
-    slides = sectionSlides(article.querySelector("section"));
+    slides = withProseBesideBoxes(sectionSlides(article.querySelector("section")));
     const next = slides.findIndex(({ parts }) => !passed.has(parts.at(-1)));
     show(next < 0 ? slides.length : next);
   };
@@ -160,7 +197,7 @@
     const anchor = event.target.closest("a[href^='#']")?.hash.slice(1);
     const place = anchor && document.getElementById(decodeURIComponent(anchor));
     if (bar.hidden || !place || event.pointerType === "touch") return;
-    const at = slides.findIndex(({ parts }) => place.contains(parts.at(-1)));
+    const at = slides.findIndex(({ parts }) => parts.some((part) => place.contains(part)));
     if (at >= 0) show(at);
   });
   // Feedback makes a question longer, and full screen changes the room.
