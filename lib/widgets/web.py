@@ -45,10 +45,11 @@ def _markup(picture: Picture, longest_readout: str) -> str:
     figure = picture.figure
     panels, start, rest = picture.html(figure.opening).rpartition('<p class="rb-readout"')
     controls = "".join(itertools.starmap(_control, figure.controls.items()))
+    counts = f"--panels:{len(figure.panels)};--controls:{len(figure.controls)}"
     # A form of its own keeps this figure's radio buttons apart from those of the others. The
     # readout has room for its longest text, so that a move shifts nothing on the page.
     return (
-        f'<div class="rb-live" style="--panels:{len(figure.panels)}">{panels}'
+        f'<div class="rb-live" style="{counts}">{panels}'
         f'<form autocomplete="off"><fieldset class="rb-controls" disabled>{controls}</fieldset>'
         "</form>"
         f'<div class="rb-room" data-longest="{escape(longest_readout)}">'

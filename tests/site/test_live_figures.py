@@ -92,6 +92,14 @@ def test_on_a_phone_the_plots_stay_in_view_with_each_control(visit, chapter):
         assert page.evaluate(OUT_OF_VIEW) == [], (width, height)
 
 
+@pytest.mark.parametrize("chapter", slow_but("book/choosing-and-mixing", CHAPTERS))
+def test_on_a_phone_a_figure_fits_the_screen_with_its_controls_and_readout(visit, chapter):
+    page = visit(f"{chapter}.html", 390, 720)
+    page.evaluate("document.fonts.ready")
+    room = 720 - page.locator("header").bounding_box()["height"]
+    assert max(live.bounding_box()["height"] for live in page.locator(".rb-live").all()) <= room
+
+
 def test_a_figure_whose_data_fails_says_so_and_the_others_work(browser, site):
     with browser.new_page() as page:
         address = (site / "book/exp-concavity.html").as_uri()
