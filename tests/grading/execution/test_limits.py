@@ -1,5 +1,6 @@
 """The Linux sandbox's limits, and that neither load nor a classmate costs a mark."""
 
+import contextlib
 import os
 import signal
 import subprocess
@@ -11,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from lib.errors import UserError
 from lib.grading.execution import open_sandbox
 from lib.grading.execution.linux.session import ForkedSession
 from lib.grading.execution.temporary import private_folder
@@ -147,3 +149,18 @@ def test_what_a_killed_run_leaves_is_removed(tmp_path, monkeypatch, with_its_ser
     with private_folder():
         pass
     assert not list(tmp_path.iterdir())
+
+
+def test_a_busy_child_ends_when_its_server_is_killed():
+    def kill_the_server_during_a_cell(sandbox):
+        with sandbox.session("", {}) as session:
+            session.send(memoryview(b'["run", 1, "import time; time.sleep(30)"]\n'))
+            psutil.Process(session.pid).parent().kill()
+            session.channel.settimeout(None)
+            with contextlib.suppress(ConnectionError):
+                replies.append(session.receive())
+
+    replies = []
+    with open_sandbox("linux") as sandbox, pytest.raises(UserError, match="was ended"):
+        kill_the_server_during_a_cell(sandbox)
+    assert not any(replies)

@@ -6,6 +6,7 @@ import errno
 import fcntl
 import os
 import resource
+import signal
 import site
 import socket
 import sys
@@ -50,6 +51,7 @@ _NEW_NAMESPACE_OR_PARENT = 0x7E028000
 _PLAIN_FCNTL = (0, 1, 2, 3, 4, 1030)  # descriptors and flags; no locks, leases or signals
 _PLAIN_IOCTL = [termios.TCGETS, termios.TIOCGWINSZ, termios.FIONREAD, termios.FIONBIO]
 _PLAIN_IOCTL += [termios.FIOCLEX, termios.FIONCLEX]
+_DIE_WITH_PARENT = 1
 _SET_SECCOMP, _FILTER, _NO_NEW_PRIVILEGES, _CAPABILITIES_V3 = 22, 2, 38, 0x20080522
 _CREATE_RULESET, _ASK_VERSION, _GUARDS_TRUNCATION = 444, 1, 3  # Landlock's call, flag and version
 
@@ -108,6 +110,11 @@ class Guards:
         """Measure the address space that children start with, which does not count against them."""
         self.in_use = psutil.Process().memory_info().vms
 
+    def set_process_option(self, option: int, value: int) -> None:
+        """Call ``prctl``, on a system that has it."""
+        if sys.platform == "linux":
+            self.libc.prctl(option, value, 0, 0, 0)
+
     def enter(self, scratch: str) -> None:
         """Confine this process, and all that it starts, to a scratch folder."""
         os.chdir(scratch)
@@ -123,15 +130,13 @@ class Guards:
         for kind, cap in caps.items():
             with contextlib.suppress(ValueError):  # the limit is lower already
                 resource.setrlimit(kind, (cap, cap))
-        if self.isolation == "none":
-            return
         if self.isolation == "landlock":
             import nono_py
 
             self.files.allow_path(scratch, nono_py.AccessMode.READ_WRITE)
             self.files.allow_path(f"/proc/{os.getpid()}", nono_py.AccessMode.READ)
             nono_py.apply_landlock(self.files)
-        else:
+        elif self.isolation == "other-user":
             for path in (Path(), *Path().rglob("*")):
                 os.chown(path, NOBODY, NOBODY)
             os.setgroups([])
@@ -139,6 +144,12 @@ class Guards:
             os.setuid(NOBODY)
             if not all(os.access(path, os.R_OK) for path in (os.__file__, __file__, scratch)):
                 raise RuntimeError("Python and regretbook must be readable by every user")
+        # A change of user would undo this, and the filter would refuse it.
+        self.set_process_option(_DIE_WITH_PARENT, signal.SIGKILL)
+        if self.isolation != "none":
+            self._give_up_privileges()
+
+    def _give_up_privileges(self) -> None:
         header, nothing = (ctypes.c_uint32 * 2)(_CAPABILITIES_V3, 0), (ctypes.c_uint32 * 6)()
         program = _Program(len(self.filter) // 8, self.filter)
         if (
