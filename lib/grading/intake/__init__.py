@@ -24,7 +24,7 @@ __all__ = ["Arrivals", "Chosen", "Intake", "MemoryFiles"]
 @dataclass(frozen=True)
 class Arrivals:
     """Everyone, in the order of their labels; the keys of those in this download; and lines on
-    replacements that were undone, and on files that are nobody's work."""
+    the files that are nobody's work."""
 
     submissions: list[Submission]
     given: set[str]
@@ -70,17 +70,16 @@ class Intake:
         named, loose, doubts = claims.sort(files, shared)
         groups, left_out = group_plain(loose, shared, self._naming, self._reader)
         plain = recognise(groups, doubts, known, self._roster, self._naming, self._reader)
-        known, restored = give_back(known, plain)
         if inputs and not named and not plain:
             raise UserError(f"There are no submissions in {', '.join(map(str, inputs))}.")
-        history = History(known)
+        history = History(give_back(known, plain))
         given = history.add([*named, *plain])
         history.name_blackboard_students(self._roster.logins, self._naming.titles, self._files)
         submissions = self._roster.match(history.labelled())
         return Arrivals(
             sorted(submissions, key=lambda s: s.person.label.casefold()),
             given,
-            [*restored, *left_out],
+            left_out,
         )
 
     def choose(self, submission: Submission, preferred: str = "") -> Chosen:

@@ -16,6 +16,7 @@ from lib.grading.record.model import Doubt, Person, Submission, Upload
 
 SAME_NAME = "Same name as an earlier file"
 BY_NAME_ALONE = "Replaced a file by its name alone"
+GIVEN_BACK = "Went back to an earlier file"
 _SUREST = ("file", "member", "path", "name", "content")
 """The kinds of sign that two hand-ins are one person's, from the surest down."""
 
@@ -73,10 +74,11 @@ def recognise(
         taken.add(key)
         new.person, new.doubts = old.person, []
         if needs_proof and not authorship.is_same(new.uploads, old):
+            version = len({upload.attempt for upload in old.uploads}) + 1
             text = (
-                f"{new.uploads[0].source} was taken for a new version, but only its name says so. "
-                "If it is another student's, rename it and grade it again: the earlier work "
-                "then comes back."
+                f"{new.uploads[0].source} was taken for version {version} of this student's work, "
+                "but only its name says so. If it is another student's, rename it and grade it "
+                "again: the earlier work then comes back."
             )
             new.doubts.append(Doubt(BY_NAME_ALONE, text))
 
@@ -84,16 +86,14 @@ def recognise(
     return arrivals
 
 
-def give_back(
-    known: list[Submission], arrivals: list[Arrival]
-) -> tuple[list[Submission], list[str]]:
+def give_back(known: list[Submission], arrivals: list[Arrival]) -> list[Submission]:
     """Undo each replacement by name alone whose notebook has now come under a new name.
 
-    Return everyone, and a remark for each such student.
+    That is flagged too, since the second name may be a stray copy's.
     """
     renamed = notebooks_in(u for new in arrivals if not new.person.key for u in new.uploads)
     present = {new.person.key for new in arrivals}
-    submissions, remarks = [], []
+    submissions = []
     for old in known:
         guesses = [doubt for doubt in old.doubts if doubt.kind == BY_NAME_ALONE]
         latest = max((upload.attempt for upload in old.uploads), default=0)
@@ -105,9 +105,10 @@ def give_back(
         before = max(upload.attempt for upload in kept)
         uploads = [replace(u, role="companion") if u.attempt == before else u for u in kept]
         doubts = [doubt for doubt in old.doubts if doubt != guesses[-1]]
+        text = "Their latest file came again as another student's, so their earlier one counts."
+        doubts.append(Doubt(GIVEN_BACK, text))
         submissions.append(replace(old, uploads=tuple(uploads), doubts=tuple(doubts)))
-        remarks.append(f"{old.person.label} has their earlier work back.")
-    return submissions, remarks
+    return submissions
 
 
 def _flag_namesakes(arrivals: list[Arrival], earlier: list[Submission], naming: Naming) -> None:

@@ -132,7 +132,17 @@ def test_a_replacement_that_only_a_name_supports_is_flagged_and_can_be_undone(tm
         "ann_ng": work(3),
         "bob": work(2),
     }
-    assert flagged(rows) == []
+    assert flagged(rows) == [ann]
+    assert [doubt.kind for doubt in rows[ann].doubts] == ["Went back to an earlier file"]
+
+
+def test_three_students_of_one_name_all_get_their_work_back(tmp_path):
+    course = Course(tmp_path)
+    for number in (1, 2, 3):
+        course.take({"ann.ipynb": work(number)}, into="inbox")
+    course.take({"ann_ng.ipynb": work(3)})
+    rows = course.take({"ann_wu.ipynb": work(2)})
+    assert [course.graded(label) for label in rows] == [work(1), work(3), work(2)]
 
 
 @pytest.mark.parametrize(
