@@ -191,9 +191,15 @@
   }
 
   // The shape of a module that JupyterLab's own build would write.
-  const module = {
-    __esModule: true,
-    default: { id: "regretbook:work", autoStart: true, activate },
+  let shared;
+  const load = async (name) => (await Object.values(shared[name])[0].get())();
+  (window._JUPYTERLAB ??= {}).regretbook = {
+    init: (modules) => void (shared = modules),
+    async get() {
+      const runs = await import(new URL("lite/extensions/regretbook/runs.js", site));
+      const work = { id: "regretbook:work", autoStart: true, activate };
+      const plugins = [work, ...await runs.plugins(load)];
+      return () => ({ __esModule: true, default: plugins });
+    },
   };
-  (window._JUPYTERLAB ??= {}).regretbook = { init() {}, get: () => Promise.resolve(() => module) };
 })();
