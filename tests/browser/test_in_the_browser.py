@@ -92,7 +92,12 @@ def test_work_survives_a_reload_and_a_new_version(student, host, small_site, tmp
     site = shutil.copytree(small_site, tmp_path / "site")
     page = opened(student, host(site), QUIZ_PATH)
     expect(page.locator("#your-work")).to_contain_text("Saved in this browser only")
-    type_into(page, "answer-q1", "q1 = 555444")
+    type_into(page, "id", "student_id = 's102'")
+    for number, name in enumerate(["check-q4", "title"]):
+        index = f"[...{PANEL}.model.cells].findIndex(cell => cell.id == '{name}')"
+        added = {"cell_type": "code", "id": f"mine{number}", "source": "helper = 1"}
+        page.evaluate(f"cell => void {PANEL}.model.sharedModel.insertCell({index}, cell)", added)
+    type_into(page, "answer-q4", "q4 = 555444")
     wait_until_stored(page, "555444")
     page.reload()
     assert "555444" in cells_of(page)
@@ -103,13 +108,30 @@ def test_work_survives_a_reload_and_a_new_version(student, host, small_site, tmp
     page.reload()
     assert "555444" in cells_of(page)
     type_into(page, "answer-q2", "q2 = 'typed at the last moment'")
+    order = [cell["id"] for cell in json.loads(cells_of(page))]
     with page.expect_navigation():
         page.get_by_role("button", name="Open the new version").click()
-    assert "NEW WORDS" in cells_of(page)
-    assert "555444" not in cells_of(page)
+    sources = {cell["id"]: cell["source"] for cell in json.loads(cells_of(page))}
+    assert list(sources) == order
+    assert "NEW WORDS" in sources["prompt-q4"]
+    assert "555444" not in sources["answer-q4"]
+    assert sources["answer-q2"] == "q2 = 'typed at the last moment'"
+    assert (sources["id"], sources["mine0"]) == ("student_id = 's102'", "helper = 1")
     with student.expect_page() as earlier:
         page.get_by_role("link", name="quiz (until").click()
-    assert re.search("555444.*typed at the last moment", cells_of(earlier.value))
+    assert re.search("typed at the last moment.*555444", cells_of(earlier.value))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("system", "chosen"), [("light", "Dark"), ("dark", "Light")])
+def test_the_theme_is_the_one_chosen_in_the_book(student, host, small_site, system, chosen):
+    page = student.new_page()
+    page.emulate_media(color_scheme=system)
+    page.goto(host(small_site).address + "book/first.html")
+    page.get_by_role("button", name=chosen).click()
+    page.get_by_role("link", name="Run in your browser").first.click()
+    theme = page.locator("body[data-jp-theme-name]").get_attribute("data-jp-theme-name")
+    assert theme == f"JupyterLab {chosen}"
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@
   const isFile = location.protocol === "file:";
   document.getElementById(isFile ? "needs-server" : "loading").hidden = false;
   if (isFile) return;
+  document.documentElement.style.setProperty("--scheme", localStorage.getItem("regretbook/theme"));
 
   // The kernel reaches the student's files through this worker, so it must be there first.
   // JupyterLite would register it later, and replace it on the second visit unless told its version.

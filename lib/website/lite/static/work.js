@@ -6,6 +6,7 @@
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
   const stem = path.replace(/\.ipynb$/, "");
   const TAKE_NEW = `regretbook/take-new/${path}`;
+  const RELEASED_ID = /^(install|title|setup|id|id-prompt|(public|prompt|given|answer|check)-\w+)$/;
   const noPython = new Promise((
     resolve,
   ) => (new BroadcastChannel("regretbook/no-python").onmessage = resolve));
@@ -43,6 +44,29 @@
     await put(contents, path, { type: "notebook", format: "json", content: notebook });
   }
 
+  // Return an exercise's new cells with the student's id, added cells and answers. A question that
+  // is worded differently may be another question, so its answer stays behind in the copy.
+  function withWorkFrom(oldCells, newCells) {
+    const textOf = (cells, id) => [cells.find((cell) => cell.id === id)?.source].flat().join("");
+    if (!textOf(oldCells, "setup") || !textOf(newCells, "setup")) return newCells;
+    const cells = [...newCells];
+    let added = [];
+    for (const old of oldCells) {
+      const cell = old.cell_type === "code" ? { ...old, outputs: [], execution_count: null } : old;
+      if (!RELEASED_ID.test(cell.id)) added.push(cell);
+      const index = cells.findIndex(({ id }) => id === cell.id);
+      if (index < 0) continue;
+      const prompt = cell.id.replace("answer-", "prompt-");
+      const isSameQuestion = textOf(oldCells, prompt) === textOf(newCells, prompt);
+      if (cell.id === "id" || (cell.id.startsWith("answer-") && isSameQuestion)) {
+        cells[index] = cell;
+      }
+      cells.splice(index, 0, ...added);
+      added = [];
+    }
+    return [...cells, ...added];
+  }
+
   // Return whether the site has a newer version than the one that will open.
   async function prepare(contents) {
     const [own, newest] = await Promise.all([
@@ -59,6 +83,7 @@
     if (own) {
       const now = new Date().toLocaleString("sv").replaceAll(":", ".");
       await contents.save(`${stem} (until ${now}).ipynb`, { ...own, name: undefined });
+      newest.cells = withWorkFrom(own.content.cells, newest.cells);
     }
     await store(contents, newest);
     return false;
@@ -119,6 +144,7 @@
       rows.push(row(
         element("strong", {}, "A new version of this notebook has been published."),
         " Your work will be kept as a copy.",
+        folder === "exercises/" ? " Answers to unchanged questions will carry over." : "",
         button("Open the new version", async () => {
           await save();
           sessionStorage.setItem(TAKE_NEW, "yes");
@@ -188,6 +214,17 @@
       typeAfterDoubleClick(panel.content);
       await addBar(app, panel, isOutdated);
     });
+  }
+
+  // Take the theme that was chosen in the book. With none, Jupyter follows the system's.
+  // JupyterLite runs this script before it reads its settings from the page.
+  const scheme = localStorage.getItem("regretbook/theme");
+  if (scheme) {
+    const script = document.getElementById("jupyter-config-data");
+    const config = JSON.parse(script.textContent);
+    const theme = scheme === "dark" ? "JupyterLab Dark" : "JupyterLab Light";
+    config.settingsOverrides["@jupyterlab/apputils-extension:themes"] = { theme };
+    script.textContent = JSON.stringify(config);
   }
 
   // The shape of a module that JupyterLab's own build would write.
