@@ -81,7 +81,7 @@
       }
       const part = pages.length > 1 ? `part ${at + 1} of ${pages.length}` : "";
       const proof = isProof && (statement ? `Proof of ${statement}` : "Proof");
-      return { parts: partsOf(first, at), block: box, note: [proof, part].filter(Boolean).join(", ") };
+      return { parts: partsOf(first, at), blocks: [box], note: [proof, part].filter(Boolean).join(", ") };
     });
   };
 
@@ -93,11 +93,11 @@
     return parts.map((shown) => ({ parts: [heading, shown], note }));
   };
 
-  /** A chosen paragraph shares the slide of the box beside it, if there is room. */
-  const withProseBesideBoxes = (found) => {
+  /** A chosen paragraph shares the slide of the box or formula beside it, if there is room. */
+  const withProseJoined = (found) => {
     const joins = (slide, run) => {
       const before = run.at(-1);
-      const adjacent = slide.block && slide.block === before.block?.nextElementSibling;
+      const adjacent = slide.blocks && slide.blocks[0] === before.blocks?.at(-1).nextElementSibling;
       if (!adjacent || run.length > 1 || before.isProse === slide.isProse) return false;
       reveal([...before.parts, ...slide.parts]);
       return fitsAt(SIZES[1]);
@@ -123,10 +123,10 @@
         }
       } else if (block.matches(".rb-figure")) {
         found.push(...liveSlides(block, heading));
-      } else if (isChosen(block)) {
-        found.push({ parts: [heading, ...run], block: run.length > 1 ? null : block, isProse: true });
       } else if (run.some((part) => part.matches("div.math, table, figure"))) {
-        found.push({ parts: [heading, ...run] });
+        found.push({ parts: [heading, ...run], blocks: run });
+      } else if (isChosen(block)) {
+        found.push({ parts: [heading, ...run], blocks: run, isProse: true });
       } else {
         const live = [...block.querySelectorAll("figure, .question")];
         found.push(...live.flatMap((part) => liveSlides(part, heading)));
@@ -160,7 +160,7 @@
     style.media = "screen";
     bar.hidden = false;
     article.tabIndex = 0;
-    slides = withProseBesideBoxes(sectionSlides(article.querySelector("section")));
+    slides = withProseJoined(sectionSlides(article.querySelector("section")));
     const next = slides.findIndex(({ parts }) => !passed.has(parts.at(-1)));
     show(next < 0 ? slides.length : next);
   };
