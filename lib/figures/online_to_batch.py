@@ -52,7 +52,7 @@ def tightness(lead: float, factor: float) -> Scene:
     name=Switch("sequence", sequences.NAMES),
     bound=Slider("score bound S", steps(0.5, 3, 0.5), 2),
     caption="Two ways to combine experts, each at its largest valid rate. B says −S, and A says "
-    "+S, or −S/2 as a close rival. The labels are those of the sixty-round runs in Chapter 1. "
+    "+S, or −S/2 as a close rival. The labels are those of the earlier sixty-round runs. "
     "The regret's axis is stretched near 0.",
     alt="Averaging scores is a straight line in the weight, and averaging probabilities a curve. "
     "In a second panel the regret of averaging scores stays under a high penalty, while that of "

@@ -67,7 +67,7 @@ def conditional_risk(p: float, score: float, loss: MarginLoss) -> Scene:
     score=Slider("score t", steps(-0.5, 0.5, 0.05), -0.1),
     loss=LOSSES,
     caption="The pointwise bound ψ(r) ≤ δ, first against the score and then in the plane of "
-    "regret and excess. Chapter 3 derives ψ for the hinge and logistic losses.",
+    "regret and excess. We derive ψ for the hinge and logistic losses later.",
     alt="The excess is a bowl that stays above a step of height ψ(r) and touches it at the score "
     "zero. In a second panel the pair of regret and excess lies above the convex curve ψ.",
     try_this="Try to move the dot into the shaded region. Which scores come closest? Set p to "

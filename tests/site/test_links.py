@@ -3,6 +3,7 @@ import re
 
 from bs4 import BeautifulSoup
 
+from tests.built_site import CHAPTERS
 from tests.notebooks import ROOT
 
 LINK = re.compile(
@@ -33,3 +34,11 @@ def test_the_numbers_in_the_sources_links_are_those_on_the_pages(site):
             false.append(f"{source} says {kind} {number} for {page}#{anchor}, which is {shown}")
     assert links
     assert not false, "\n".join(false)
+
+
+def test_no_chapter_has_a_number_that_would_not_follow_a_change_of_contents(site):
+    for name in [*CHAPTERS, "book/index", "book/map", "book/notation", "book/glossary"]:
+        article = BeautifulSoup((site / f"{name}.html").read_bytes(), "html.parser").article
+        for numbered_by_the_build in article.select("a, .caption-number"):
+            numbered_by_the_build.clear()
+        assert not re.findall(r"(?:Chapter|Theorem|Lemma|Example|Figure)s?\s\d", article.text), name
