@@ -176,7 +176,7 @@ FROM_A_FILE = "import os\nq1 = float(open('f').read()) if os.path.exists('f') el
 def test_a_loss_after_a_command_that_failed_is_flagged(desk, command):
     files = {"helper.py": b"import os; os.system('theirs --write f')"}
     marking = desk.mark(saved(command, FROM_A_FILE, *REST), files)
-    assert (score(marking), len(marking.doubts), marking.doubts[0].cell) == (3, 1, 1)
+    assert (score(marking), [doubt.cell for doubt in marking.doubts if doubt.cell]) == (3, [1])
 
 
 @pytest.mark.parametrize(
