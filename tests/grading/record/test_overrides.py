@@ -86,8 +86,9 @@ def test_a_file_cannot_overrule_the_page_but_the_page_can_overrule_a_file(course
 
 def test_a_changed_answer_raises_a_doubt_that_a_row_for_the_total_clears(course):
     table = HEADER + "bob,q1,0.5,\n"
-    course.grade(CLASS, overrides={"a.csv": table})
-    elsewhere = {"bob.ipynb": notebook("q1 = 20.09", "q2 = 'b'")}
+    own = "q1 = 20.09  # a comment that shows whose it is"
+    course.grade(CLASS | {"bob.ipynb": notebook(own)}, overrides={"a.csv": table})
+    elsewhere = {"bob.ipynb": notebook(own, "q2 = 'b'")}
     assert course.marks(elsewhere)["bob"] == ("1.5", "graded")
     bob = course.grade({"bob.ipynb": notebook(*RIGHT)})["bob"]
     assert (bob["score"], bob["status"]) == ("3.5", "needs-review")

@@ -17,7 +17,7 @@ EXPORT = "Student,ID,Section,Quiz (7)\n Points Possible,,,8\nAnn,1,A,\nBob,2,A,\
 def test_a_resubmission_updates_one_student_and_keeps_the_rest(course):
     course.grade(CLASS)
     marks = course.marks({"bob.ipynb": notebook(*RIGHT[:3])})
-    assert marks == {"ann": ("4", "graded"), "bob": ("3", "graded")}
+    assert marks == {"ann": ("4", "graded"), "bob": ("3", "needs-review")}  # by its name alone
     assert "kept from earlier runs: 1;" in course.said
     assert "sandbox: 1." in course.said
 

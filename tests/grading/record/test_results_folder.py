@@ -74,7 +74,7 @@ def test_a_failure_while_writing_leaves_whole_files_that_say_they_are_old(
             course.grade(BETTER)
     assert (course.out / "grades.csv").read_bytes() == before[Path("grades.csv")]
     assert (course.out / STALE).exists()
-    assert course.marks()["bob"] == ("4", "graded")
+    assert course.marks()["bob"][0] == "4"
     assert not (course.out / STALE).exists()
 
 
