@@ -16,5 +16,7 @@ def test_only_idle_images_of_other_versions_are_pruned(tmp_path):
     assert claim(tmp_path / "sandbox-claimed")
     with FileLock(tmp_path / "sandbox-building.lock"):
         prune(tmp_path)
+    with FileLock(tmp_path / "sandbox-claimed.lock"):
+        assert claim(tmp_path / "sandbox-claimed")  # it does not wait for ever
     assert {path.name for path in tmp_path.iterdir() if path.is_dir()} == set(kept)
     assert not claim(tmp_path / "sandbox-old")

@@ -66,8 +66,10 @@ def image_with(wheels: Sequence[Path], modules: Sequence[str]) -> Path:
 
 def claim(image: Path) -> bool:
     """Keep an image from being pruned for an hour, and say whether it is still there."""
-    with contextlib.suppress(OSError), FileLock(f"{image}.lock"):  # the cache may be read-only
+    with contextlib.suppress(OSError):  # the cache may be read-only, or the lock stuck
         os.utime(image)
+        with FileLock(f"{image}.lock", timeout=1):
+            pass  # a run that had already chosen to prune it has now done so
     return image.is_dir()
 
 
@@ -75,7 +77,7 @@ def prune(cache: Path) -> None:
     """Remove the images of other versions that no run has claimed for an hour."""
     for folder in cache.glob("sandbox-*"):
         if folder.is_dir() and not folder.name.startswith(f"sandbox-{recipe()}-"):
-            # Whoever builds or claims an image holds this lock, and then it is left alone.
+            # Whoever is building an image holds this lock, and then it is left alone.
             with contextlib.suppress(OSError), FileLock(folder.with_suffix(".lock"), timeout=0):
                 if time.time() - folder.stat().st_mtime > _IDLE_SECONDS:
                     # Under its own name, half an image would be taken for a whole one.
