@@ -66,6 +66,8 @@ CASES = {
     "magics": (as_q1(f"%matplotlib inline\n%pip install x\n!pip install x\n{Q1}"), 4, False),
     "more-magics": (as_q1("%load_ext autoreload\n%autoreload 2", f"%%time\n{Q1}"), 4, False),
     "shell": (as_q1("!echo 0.0498 > f\nlines = !cat f\nq1 = lines[0]"), 4, False),
+    "magic-with-no-sign": (as_q1("pwd", "q1 = 0.0498 if isinstance(_, str) else 1"), 4, False),
+    "magic-on-one-line": (as_q1("here = %pwd", "q1=here and 0.0498"), 4, False),
     "await": (as_q1(f"import asyncio\nawait asyncio.sleep(0)\n{Q1}"), 4, False),
     "underscore": (as_q1("0.0498", "q1 = _"), 4, False),
     "plots": (

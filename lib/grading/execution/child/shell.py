@@ -15,6 +15,7 @@ from traitlets.config import Config
 
 from lib.grading.execution.child import muffled
 
+_ASSIGNMENT_OR_METHOD = re.compile(r"\w+(?: *=|\.\w)")
 _SHELL_CELL = re.compile(r"\s*%%(?:script +)?(?:ba)?sh\b.*\n((?s:.*))")
 
 
@@ -66,8 +67,8 @@ class Shell(InteractiveShell):
             self.run_cell(source, silent=True).raise_error()
 
     def transform_cell(self, raw_cell: str) -> str:
-        """Skip IPython's slow tokeniser for several lines that are plain Python already."""
-        if "\n" in raw_cell.strip():
+        """Skip IPython's slow tokeniser for plain Python, unless it may be a magic with no %."""
+        if "\n" in raw_cell.strip() or _ASSIGNMENT_OR_METHOD.match(raw_cell):
             with contextlib.suppress(SyntaxError, ValueError):
                 ast.parse(raw_cell)
                 return raw_cell

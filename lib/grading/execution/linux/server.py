@@ -7,8 +7,6 @@ grader goes, however it goes, the servers end every child and empty their folder
 
 import contextlib
 import gc
-import importlib
-import io
 import json
 import os
 import signal
@@ -21,6 +19,7 @@ from typing import NoReturn, cast
 from lib.grading.execution.child.requests import Child
 from lib.grading.execution.linux import stand_ins
 from lib.grading.execution.linux.guards import Guards, Isolation
+from lib.grading.execution.linux.preloading import preload, rehearse_questions
 from lib.grading.execution.linux.shared import REQUEST_SIZE, remove
 
 _ADOPT_ORPHANS = 36
@@ -29,6 +28,7 @@ _ADOPT_ORPHANS = 36
 def serve(control: socket.socket, guards: Guards, child: Child) -> None:
     """Serve requests to start a child, to end one, and to start a server, until the grader goes."""
     guards.set_process_option(_ADOPT_ORPHANS, 1)
+    rehearse_questions()
     guards.note_memory_in_use()
     gc.freeze()  # a child's collector would otherwise copy every page
     children: set[int] = set()
@@ -64,7 +64,7 @@ def _become(
     try:
         if "module" in request:
             with contextlib.suppress(Exception):  # a notebook that needs it will meet the error
-                _preload(request["module"])
+                preload(request["module"])
             serve(channel, guards, child)
         else:
             _serve_notebook(channel, request["scratch"], guards, child)
@@ -94,15 +94,6 @@ def _serve_notebook(channel: socket.socket, scratch: str, guards: Guards, child:
         if os.getpid() != pid:  # the cell forked, and this is the copy
             return
         channel.sendall(reply.encode() + b"\n")
-
-
-def _preload(name: str) -> None:
-    module = importlib.import_module(name)
-    if name == "matplotlib.pyplot":  # fill the caches that a first figure needs
-        module.semilogy([1, 10], label="line")
-        module.legend()
-        module.savefig(io.BytesIO())
-        module.close()
 
 
 def _end(pid: int) -> None:
