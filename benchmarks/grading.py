@@ -28,16 +28,19 @@ def rows(peers: Path) -> Iterator[Row]:
         pairs = [(_ours(folder, 1).wall, _nbgrader(peers, folder, 1).wall) for _ in range(6)][1:]
         alone, theirs_alone = map(statistics.median, zip(*pairs, strict=True))
         yield Row("Grading 1 notebook", alone, "nbgrader", theirs_alone, "s", "3x")
-        _, ours, _ = sorted((_ours(folder, CLASS) for _ in range(3)), key=lambda run: run.wall)
+        before = [_ours(folder, CLASS) for _ in range(3)]
         changed_mark, resubmission = _regrades(folder)
         theirs = _nbgrader(peers, folder, CLASS)
+        # The machine's speed drifts in the minutes that nbgrader takes, so ours brackets it.
+        runs = [*before, *(_ours(folder, CLASS) for _ in range(3))]
+        ours = sorted(runs, key=lambda run: run.wall)[3]
         yield Row(f"Grading {CLASS} notebooks", ours.wall, "nbgrader", theirs.wall, "s", "50x")
         yield Row("The same, processor time", ours.cpu, "nbgrader", theirs.cpu, "s")
         otter = _otter(peers, folder) * CLASS / OTTER_SAMPLE
         yield Row("The same", ours.wall, f"otter, scaled from {OTTER_SAMPLE}", otter, "s")
-        first = "the first run"
-        yield Row("Again, after one changed mark", changed_mark, first, ours.wall, "s", "10x")
-        yield Row("Again, after one resubmission", resubmission, first, ours.wall, "s", "10x")
+        first = "the first run", statistics.median(run.wall for run in before)
+        yield Row("Again, after one changed mark", changed_mark, *first, "s", "10x")
+        yield Row("Again, after one resubmission", resubmission, *first, "s", "10x")
         portable = _portable(folder)
         what = f"Grading {CLASS} notebooks in the portable sandbox, without Matplotlib"
         yield Row(what, portable.wall, "nbgrader", theirs.wall, "s", "3x")
